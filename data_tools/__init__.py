@@ -1,0 +1,1 @@
+"""Everything before training. Never imports torch or f3dkit."""

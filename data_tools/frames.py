@@ -1,0 +1,75 @@
+"""Rotations, rigid transforms and the pinhole camera. docs/formats.md defines the frames."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+
+def wxyz_from_matrix(rotation: np.ndarray) -> np.ndarray:
+    """(..., 3, 3) -> (..., 4), with w >= 0."""
+    flat = Rotation.from_matrix(rotation.reshape(-1, 3, 3)).as_quat(canonical=True, scalar_first=True)
+    return flat.reshape(*rotation.shape[:-2], 4)
+
+
+def matrix_from_wxyz(wxyz: np.ndarray) -> np.ndarray:
+    """(..., 4) -> (..., 3, 3)."""
+    return Rotation.from_quat(wxyz.reshape(-1, 4), scalar_first=True).as_matrix().reshape(*wxyz.shape[:-1], 3, 3)
+
+
+def geodesic_deg(a_wxyz: np.ndarray, b_wxyz: np.ndarray) -> np.ndarray:
+    """The angle of the rotation between unit quaternions, broadcast over leading axes."""
+    cosine = np.abs(np.einsum("...i,...i->...", a_wxyz, b_wxyz))
+    return np.degrees(2 * np.arccos(np.minimum(cosine, 1)))
+
+
+def axis_rotation(axis: str, radians: float) -> np.ndarray:
+    """A right-handed turn about "x", "y" or "z". About y, a quarter turn takes +z to +x."""
+    i, j = {"x": (1, 2), "y": (2, 0), "z": (0, 1)}[axis]
+    rotation = np.eye(3)
+    rotation[i, i] = rotation[j, j] = np.cos(radians)
+    rotation[j, i], rotation[i, j] = np.sin(radians), -np.sin(radians)
+    return rotation
+
+
+def transform(linear: np.ndarray, translation: np.ndarray) -> np.ndarray:
+    """(3, 3), (3,) -> (4, 4)."""
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = linear, translation
+    return matrix
+
+
+def move_points(T_dst_src: np.ndarray, points_src: np.ndarray) -> np.ndarray:
+    """(4, 4), (..., 3) -> (..., 3)."""
+    return points_src @ T_dst_src[:3, :3].T + T_dst_src[:3, 3]
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Pinhole intrinsics in pixels. The centre of pixel (column, row) is at (column + 0.5, row + 0.5)."""
+
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+    @classmethod
+    def centred(cls, width: int, height: int, focal_px: float) -> "Camera":
+        return cls(width, height, focal_px, focal_px, width / 2, height / 2)
+
+    def resized(self, width: int, height: int) -> "Camera":
+        x, y = width / self.width, height / self.height
+        return replace(self, width=width, height=height, fx=self.fx * x, fy=self.fy * y, cx=self.cx * x, cy=self.cy * y)
+
+    def rays(self) -> np.ndarray:
+        """(height, width, 3) directions through pixel centres, scaled to z = 1."""
+        rays = np.ones((self.height, self.width, 3), np.float32)
+        rays[..., 0] = (np.arange(self.width) + 0.5 - self.cx) / self.fx
+        rays[..., 1] = ((np.arange(self.height) + 0.5 - self.cy) / self.fy)[:, None]
+        return rays
+
+    def project(self, points_camera: np.ndarray) -> np.ndarray:
+        """(..., 3) -> (..., 2) pixel coordinates."""
+        return points_camera[..., :2] / points_camera[..., 2:] * (self.fx, self.fy) + (self.cx, self.cy)

@@ -1,0 +1,1 @@
+"""Houses to images and geometry maps, by ray casting."""

@@ -1,0 +1,54 @@
+"""What a workspace remembers, and the presets that fill it in."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from data_tools.seeding import fraction
+
+Split = Literal["train", "val", "test"]
+VoxelFit = Literal["tight", "cube"]
+CameraRule = Literal["varied", "thesis"]
+PresetName = Literal["demo", "small", "paper"]
+
+SPLITS: tuple[Split, ...] = ("train", "val", "test")
+CLASSES = ("bed", "chair", "desk", "sofa", "table", "television")
+
+
+@dataclass(frozen=True)
+class DataPreset:
+    rooms: int
+    furniture_models: int
+    views_per_room: int
+    image_height: int
+    image_width: int
+    max_proposals: int
+
+
+DATA_PRESETS: dict[PresetName, DataPreset] = {
+    "demo": DataPreset(100, 180, 4, 120, 160, 300),
+    "small": DataPreset(1500, 2400, 4, 240, 320, 1000),
+    "paper": DataPreset(40_000, 2550, 6, 480, 640, 1000),
+}
+
+
+class Settings(BaseModel, frozen=True, extra="forbid"):
+    preset: PresetName = "small"
+    classes: tuple[str, ...] = CLASSES
+    val_share: float = Field(0.15, ge=0, lt=1)
+    test_share: float = Field(0.10, ge=0, lt=1)
+    cameras: CameraRule = "varied"
+    voxel_fit: VoxelFit = "tight"
+    rotation_bins: int = Field(24, ge=1)
+
+    @property
+    def data(self) -> DataPreset:
+        return DATA_PRESETS[self.preset]
+
+    def split_of(self, house_id: str) -> Split:
+        """Decided by the id alone, so adding houses moves none."""
+        position = fraction("split", house_id)
+        if position < self.test_share:
+            return "test"
+        return "val" if position < self.test_share + self.val_share else "train"

@@ -1,0 +1,1 @@
+"""Readers of outside data. Each one's quirks end here."""

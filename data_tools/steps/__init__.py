@@ -1,0 +1,1 @@
+"""The pipeline. Each step brings its inputs up to date, then builds what it lacks."""

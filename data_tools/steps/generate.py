@@ -1,0 +1,128 @@
+"""Models and furnished houses."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from data_tools.errors import InputError
+from data_tools.settings import SPLITS, Settings
+from data_tools.sources.catalog import Entry
+from data_tools.sources.mesh_folder import list_folder
+from data_tools.sources.sh3f import list_library
+from data_tools.store.houses import open_library, read_house_infos, read_model_infos, write_houses, write_models
+from data_tools.store.workspace import Job, Workspace
+from data_tools.synth import furniture
+from data_tools.synth import rooms as room_builder
+from data_tools.synth.stock import Stock
+
+MODELS_PER_SHARD = 60
+HOUSES_PER_SHARD = 10
+_READER_VERSION = 1  # raise it with any change to how catalogues are read
+
+
+def generate(
+    workspace: Workspace,
+    settings: Settings,
+    rooms: int,
+    seed: int = 0,
+    catalogs: Sequence[Path] = (),
+    conventions: dict[str, str] | None = None,
+) -> None:
+    """Make the workspace hold exactly these houses. It is unchanged if anything fails.
+
+    `conventions` may state "units", "up" and "front" for folders of meshes.
+    """
+    entries = list({entry.checksum: entry for path in catalogs for entry in _list(path, conventions or {})}.values())
+    with workspace.locked():
+        jobs = _builtin_jobs(seed, settings.data.furniture_models) + _catalogue_jobs(entries)
+        versions = {"furniture": furniture.VERSION, "readers": _READER_VERSION}
+        models = workspace.build("models", versions, jobs, "models", _count_models)
+
+        shards = tuple(models.shards)
+        ids = [f"room-{seed}-{index:06d}" for index in range(rooms)]
+        jobs = [
+            Job([batch, [path.name for path in shards]], partial(_write_houses, batch, settings, shards), len(batch))
+            for batch in _batches(ids, HOUSES_PER_SHARD)
+        ]
+        recipe = {"version": room_builder.VERSION, "val": settings.val_share, "test": settings.test_share}
+        houses = workspace.build("houses", recipe, jobs, "rooms", partial(_count_houses, shards, settings.classes))
+        workspace.record(models, houses, settings=settings)
+
+
+def _list(path: Path, conventions: dict[str, str]) -> list[Entry]:
+    """A library, or a folder of libraries and class folders."""
+    if path.is_dir():
+        libraries = sorted(file for file in path.rglob("*") if file.suffix.lower() == ".sh3f" and file.name[0] != ".")
+        entries = [entry for library in libraries for entry in list_library(library)] + list_folder(path, conventions)
+    else:
+        entries = list_library(path)
+    if not entries:
+        raise InputError(
+            f"{path} holds no models: no .sh3f pieces, and no OBJ, GLB, PLY or STL files in class folders."
+        )
+    return entries
+
+
+def _batches(items: Sequence[Any], size: int) -> list[list[Any]]:
+    return [list(items[start : start + size]) for start in range(0, len(items), size)]
+
+
+def _builtin_jobs(seed: int, furniture_count: int) -> list[Job]:
+    groups = {"furniture": (furniture.FURNITURE, furniture_count), "props": (furniture.PROPS, furniture_count // 3)}
+    return [
+        Job([name, seed, batch], partial(_write_builtin, families, seed, batch), len(batch))
+        for name, (families, count) in groups.items()
+        for batch in _batches(range(count), MODELS_PER_SHARD)
+    ]
+
+
+def _catalogue_jobs(entries: list[Entry]) -> list[Job]:
+    return [
+        Job([entry.checksum for entry in batch], partial(_write_catalogue, batch), len(batch))
+        for batch in _batches(entries, MODELS_PER_SHARD)
+    ]
+
+
+def _write_builtin(families: tuple[furniture.Family, ...], seed: int, indices: list[int], path: Path) -> None:
+    write_models(path, [furniture.build_model(families, seed, index) for index in indices])
+
+
+def _write_catalogue(entries: list[Entry], path: Path) -> None:
+    write_models(path, [entry.load() for entry in entries])
+
+
+def _write_houses(ids: list[str], settings: Settings, model_shards: tuple[Path, ...], path: Path) -> None:
+    stock = _stock(model_shards)
+    write_houses(path, [room_builder.furnish_house(name, settings.split_of(name), stock) for name in ids])
+
+
+@lru_cache(maxsize=1)
+def _stock(model_shards: tuple[Path, ...]) -> Stock:
+    return Stock(open_library(model_shards))
+
+
+def _count_models(shards: list[Path]) -> dict[str, Any]:
+    infos = [info for path in shards for info in read_model_infos(path)]
+    if repeated := [name for name, count in Counter(info.id for info in infos).items() if count > 1]:
+        raise InputError(f"Two catalogues hold different models named {repeated[0]}. Rename or leave out one of them.")
+    return {
+        "count": len(infos),
+        "from_catalogues": sum(not info.id.startswith("builtin/") for info in infos),
+        "held_out": sum(info.held_out for info in infos),
+    }
+
+
+def _count_houses(model_shards: tuple[Path, ...], classes: tuple[str, ...], shards: list[Path]) -> dict[str, Any]:
+    models = open_library(model_shards).infos
+    splits, objects = Counter[str](), Counter[str]()
+    for path in shards:
+        for house in read_house_infos(path):
+            splits[house.split] += 1
+            objects.update(models[placement.model_id].category for placement in house.placements)
+    return {
+        "count": splits.total(),
+        "splits": {split: splits[split] for split in SPLITS},
+        "objects": {name: objects[name] for name in classes},
+    }

@@ -1,0 +1,1 @@
+"""The workspace on disk: a manifest and immutable HDF5 shards."""

@@ -1,0 +1,69 @@
+"""Writing files whole or not at all, and reading HDF5 safely from several processes."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from data_tools.errors import InputError
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a temporary path that becomes `path` only if the block finishes."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".partial-{os.getpid()}{path.suffix}")
+    try:
+        yield partial
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    with atomic(path) as partial:
+        partial.write_bytes(data)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+@contextmanager
+def new_shard(path: Path) -> Iterator[h5py.File]:
+    """An HDF5 file that is assembled in memory and written once."""
+    with h5py.File(path, "w", driver="core", backing_store=False) as file:
+        yield file
+        file.flush()
+        write_bytes(path, file.id.get_file_image())
+
+
+def open_shard(path: Path) -> h5py.File:
+    """A cached read-only handle that belongs to this process."""
+    return _open_shard(path, os.getpid())
+
+
+@lru_cache(maxsize=128)
+def _open_shard(path: Path, _process_id: int) -> h5py.File:
+    try:
+        return h5py.File(path, "r", locking=False)
+    except OSError as error:
+        raise InputError(f"{path} is missing or damaged. Delete it and run the command again to rebuild it.") from error
+
+
+def write_columns(group: h5py.Group, columns: dict[str, np.ndarray]) -> None:
+    for name, column in columns.items():
+        group[name] = column.astype(object).astype(h5py.string_dtype()) if column.dtype.kind == "U" else column
+
+
+def read_columns(group: h5py.Group) -> dict[str, np.ndarray]:
+    return {
+        name: data.asstr()[()].astype(str) if h5py.check_string_dtype(data.dtype) else data[()]
+        for name, data in group.items()
+    }

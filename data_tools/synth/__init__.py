@@ -1,0 +1,1 @@
+"""Generated data: furniture, furnished rooms and cameras."""

@@ -1,0 +1,101 @@
+"""Built-in parametric furniture: any number of different models from a seed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from data_tools.houses import Model, ModelInfo, model_size
+from data_tools.seeding import Random
+from data_tools.synth.furniture import beds, chairs, desks, props, sofas, tables, televisions
+from data_tools.synth.parts import Parts
+
+VERSION = 1  # raise it with any change to the models
+
+
+@dataclass(frozen=True)
+class Family:
+    category: str
+    build: Callable[[Parts, Random], str]  # adds the parts and returns the role
+    weight: int = 1  # how many models of it come in each round
+    held_out: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.category}-{self.build.__name__}"
+
+
+FURNITURE = (
+    Family("bed", beds.panel, 2),
+    Family("bed", beds.divan, 2),
+    Family("bed", beds.platform),
+    Family("bed", beds.metal),
+    Family("bed", beds.storage),
+    Family("bed", beds.bunk),
+    Family("bed", beds.four_poster, held_out=True),
+    Family("chair", chairs.dining, 4),
+    Family("chair", chairs.office, 3),
+    Family("chair", chairs.club, 2),
+    Family("chair", chairs.parsons),
+    Family("chair", chairs.cantilever),
+    Family("chair", chairs.shell),
+    Family("chair", chairs.school),
+    Family("chair", chairs.lounge),
+    Family("chair", chairs.tub),
+    Family("chair", chairs.windsor, held_out=True),
+    Family("chair", chairs.wing, held_out=True),
+    Family("desk", desks.single_pedestal, 2),
+    Family("desk", desks.workstation, 2),
+    Family("desk", desks.double_pedestal),
+    Family("desk", desks.writing),
+    Family("desk", desks.l_shaped),
+    Family("desk", desks.pupil),
+    Family("desk", desks.hutch, held_out=True),
+    Family("sofa", sofas.straight, 3),
+    Family("sofa", sofas.rolled_arm, 2),
+    Family("sofa", sofas.armless),
+    Family("sofa", sofas.chaise),
+    Family("sofa", sofas.corner),
+    Family("sofa", sofas.wooden_frame, held_out=True),
+    Family("table", tables.four_legged, 4),
+    Family("table", tables.pedestal, 2),
+    Family("table", tables.round_legged),
+    Family("table", tables.trestle),
+    Family("table", tables.loop_legged),
+    Family("table", tables.shelved),
+    Family("table", tables.x_frame, held_out=True),
+    Family("television", televisions.on_pedestal),
+    Family("television", televisions.on_feet),
+    Family("television", televisions.wall_mounted),
+    Family("television", televisions.tube),
+    Family("television", televisions.on_loop, held_out=True),
+)
+
+PROPS = (
+    *(Family("clutter", build, 2) for build in (props.plant, props.lamp, props.vessel, props.stack, props.picture)),
+    *(Family("clutter", build) for build in (props.bookcase, props.cupboard, props.chest_of_drawers, props.tv_stand)),
+    *(Family("clutter", build) for build in (props.stool, props.computer, props.soft_heap, props.wall_shelf)),
+    *(Family("clutter", build) for build in (props.board, props.rug, props.ceiling_lamp)),
+    Family("nightstand", props.nightstand),
+    Family("door", props.door),
+    Family("window", props.window, 2),
+)
+
+
+def build_model(families: tuple[Family, ...], seed: int, index: int) -> Model:
+    """Model `index` of an endless sequence that deals out the families in rounds."""
+    one_round = [family for family in families for _ in range(family.weight)]
+    family = one_round[index % len(one_round)]
+    model_id = f"builtin/{family.name}/{seed}-{index}"
+    rng, parts = Random(model_id), Parts()
+    role = family.build(parts, rng)
+    mesh, size_m = parts.mesh().moved(np.diag([rng.sign(), 1.0, 1, 1])).in_unit_box()
+    info = ModelInfo(
+        id=model_id,
+        category=family.category,
+        role=role,
+        family=family.name,
+        size_m=model_size(size_m),
+        held_out=family.held_out,
+    )
+    return Model(info, mesh)

@@ -1,0 +1,155 @@
+"""Bed families. The head is at -z."""
+
+import numpy as np
+
+from data_tools.seeding import Random
+from data_tools.synth.furniture.joinery import drawers, feet, infill, rails
+from data_tools.synth.parts import Parts
+
+
+def panel(p: Parts, rng: Random) -> str:
+    """Wooden posts, with a headboard and often a footboard."""
+    width, length = _mattress_size(rng)
+    deck = _side_rails(p, rng, "wood", width, length)
+    style, post = rng.pick(("panel", "panel", "slats", "ladder")), rng.uniform(0.022, 0.04)
+    foot = rng.pick((deck, deck + rng.uniform(0.1, 0.5)))
+    _ends(p, rng, "wood", width, length, deck, (rng.uniform(0.85, 1.35), foot), style, post)
+    _bedding(p, rng, width, length, deck)
+    return "bed"
+
+
+def metal(p: Parts, rng: Random) -> str:
+    width, length = _mattress_size(rng)
+    deck, head = _side_rails(p, rng, "metal", width, length), rng.uniform(0.9, 1.3)
+    arch, bars = rng.pick((0, rng.uniform(0.05, 0.2))), rng.count(5, 11)
+    for z, height in ((-length / 2 - 0.02, head), (length / 2 + 0.02, head - rng.uniform(0.15, 0.42))):
+        rail = [(share * width / 2, height - arch * share**2, z) for share in np.linspace(-1, 1, bars)]
+        p.tube("metal", [(-width / 2, 0, z), *rail, (width / 2, 0, z)], 0.016)
+        for point in rail[1:-1]:
+            p.rod("metal", (point[0], deck - 0.03, z), point, 0.008, sides=5)
+    _bedding(p, rng, width, length, deck)
+    return "bed"
+
+
+def platform(p: Parts, rng: Random) -> str:
+    """A low, wide deck."""
+    width, length = _mattress_size(rng)
+    ledge, lift = rng.uniform(0.02, 0.16), rng.uniform(0.04, 0.2)
+    deck = lift + rng.uniform(0.05, 0.16)
+    feet(p, rng, width, length, lift)
+    p.box("wood", width + 2 * ledge, (lift, deck), (-length / 2, length / 2 + ledge))
+    if rng.chance(0.85):
+        with p.at((0, lift, -length / 2), "x", -rng.pick((0, rng.uniform(0.04, 0.2)))):
+            p.box("wood", width + 2 * ledge, (0, rng.uniform(0.55, 0.9)), (-rng.uniform(0.03, 0.2), 0))
+    _bedding(p, rng, width, length, deck)
+    return "bed"
+
+
+def divan(p: Parts, rng: Random) -> str:
+    """An upholstered base, with a padded headboard or none."""
+    width, length = _mattress_size(rng)
+    lift, deck = rng.uniform(0.02, 0.14), rng.uniform(0.28, 0.42)
+    feet(p, rng, width, length, lift)
+    p.box("fabric", width + 0.02, (lift, deck), length + 0.02, 0.025)
+    if rng.chance(0.7):
+        head, z = rng.uniform(0.95, 1.4), (-length / 2 - rng.uniform(0.06, 0.14), -length / 2)
+        edges = np.linspace(-0.5, 0.5, rng.pick((2, 2, 3, 6, 9))) * (width + rng.uniform(0.02, 0.2))
+        for index in range(len(edges) - 1):
+            p.box("fabric", (edges[index], edges[index + 1]), (lift, head), z, 0.03)
+    _bedding(p, rng, width, length, deck)
+    return "bed"
+
+
+def storage(p: Parts, rng: Random) -> str:
+    """Drawers below; a headboard, or a day bed's three sides."""
+    width, length = _mattress_size(rng)
+    deck, head = rng.uniform(0.28, 0.46), rng.uniform(0.8, 1.1)
+    with p.at((0, 0, 0), "y", np.pi / 2):
+        for x in ((-length / 2, 0.0), (0.0, length / 2)):
+            drawers(p, "wood", x, (0, deck), width + 0.06, rng.count(1, 2))
+    p.box("wood", width + 0.06, (0, head), (-length / 2 - rng.uniform(0.03, 0.22), -length / 2))
+    if width < 1.15 and rng.chance(0.6):
+        p.box("wood", (-width / 2 - 0.05, -width / 2 - 0.01), (0, head), length)
+        p.box("wood", width + 0.06, (0, head), (length / 2, length / 2 + 0.04))
+    _bedding(p, rng, width, length, deck, drape=False)
+    return "bed"
+
+
+def four_poster(p: Parts, rng: Random) -> str:
+    width, length = _mattress_size(rng)
+    deck, height = _side_rails(p, rng, "wood", width, length), rng.uniform(1.45, 2.15)
+    post = rng.uniform(0.022, 0.04)
+    _ends(p, rng, "wood", width, length, deck, (rng.uniform(0.95, 1.3), deck + 0.2), "panel", post)
+    with p.both_sides(), p.both_ends():
+        p.rod("wood", *[(width / 2 + post, y, length / 2 + post) for y in (0, height)], post, sides=6)
+    if height > 1.8:
+        rails(p, "wood", width + 4 * post, length + 4 * post, (height - 0.05, height), 0.04)
+    _bedding(p, rng, width, length, deck)
+    return "bed"
+
+
+def bunk(p: Parts, rng: Random) -> str:
+    width, length, finish = rng.uniform(0.82, 1.0), rng.uniform(1.9, 2.03), rng.pick(("wood", "wood", "metal"))
+    decks, post = (rng.uniform(0.24, 0.36), rng.uniform(1.12, 1.35)), rng.uniform(0.02, 0.035)
+    height, style = decks[1] + rng.uniform(0.35, 0.45), rng.pick(("ladder", "slats", "panel"))
+    for deck in decks:
+        p.box(finish, width + 0.06, (deck - 0.1, deck), length + 0.02)
+        _ends(p, rng, finish, width, length, deck, (deck + 0.4, deck + 0.4), style, post)
+        _bedding(p, rng, width, length, deck - 0.06, drape=False)
+    with p.both_sides():
+        p.box(finish, (width / 2, width / 2 + 0.025), (height - 0.14, height - 0.07), length)
+    x, z = width / 2 + 0.05, rng.uniform(0, length / 2 - 0.4)
+    for rail_z in (z, z + 0.38):
+        p.rod(finish, (x, 0, rail_z), (x, height - 0.08, rail_z), 0.016, sides=4)
+    for y in np.linspace(0.3, decks[1], 4):
+        p.rod(finish, (x, y, z), (x, y, z + 0.38), 0.014)
+    return "bed"
+
+
+def _mattress_size(rng: Random) -> tuple[float, float]:
+    return rng.pick((0.9, 0.99, 1.2, 1.37, 1.4, 1.52, 1.6, 1.8, 1.93)) + rng.normal(0, 0.015), rng.uniform(1.88, 2.06)
+
+
+def _side_rails(p: Parts, rng: Random, finish: str, width: float, length: float) -> float:
+    deck = rng.uniform(0.28, 0.42)
+    p.box(finish, width + 0.05, (deck - (rng.uniform(0.08, 0.2) if finish == "wood" else 0.05), deck), length + 0.04)
+    return deck
+
+
+def _ends(
+    p: Parts,
+    rng: Random,
+    finish: str,
+    width: float,
+    length: float,
+    deck: float,
+    heights: tuple[float, float],
+    style: str,
+    post: float,
+) -> None:
+    for side, height in zip((-1, 1), heights, strict=True):
+        with p.at((0, 0, side * (length / 2 + post))):
+            with p.both_sides():
+                p.rod(finish, *[(width / 2 + post, y, 0) for y in (0, height + rng.pick((0, 0.04)))], post, sides=4)
+            if height > deck + 0.05:
+                infill(p, rng, finish, width + post, (deck - 0.05, height), style, 0.02)
+
+
+def _bedding(p: Parts, rng: Random, width: float, length: float, deck: float, drape: bool = True) -> None:
+    """A mattress, a duvet and pillows."""
+    top = deck + rng.uniform(0.16, 0.28)
+    p.box("sheet", width, (deck - 0.01, top), length, 0.05)
+    if rng.chance(0.9):
+        hem = max(top - (rng.uniform(0.15, 0.55) if drape else 0.12), 0.04)
+        spread, start = rng.uniform(0.08, 0.16) if drape else 0.03, rng.pick((0.02, rng.uniform(0.35, 0.7)))
+        z = (start - length / 2, length / 2 + 0.04)
+        p.cushion("bedding", width + spread, (hem, top + rng.uniform(0.035, 0.08)), z, 0.12, wrinkles=rng)
+        if rng.chance(0.3):
+            z = (length / 2 - rng.uniform(0.5, 0.8), length / 2 - 0.08)
+            p.cushion("bedding:throw", width + spread + 0.03, (top - 0.12, top + 0.1), z, 0.12, wrinkles=rng)
+    count = 1 if width < 1.25 else 2
+    for row in range(rng.pick((1, 1, 2))):
+        finish, lean = rng.pick(("sheet", "bedding", "bedding:pillow")), rng.pick((0.1, rng.uniform(0.3, 1.1)))
+        for x in (np.arange(count) - (count - 1) / 2) * width / count:
+            with p.at((x, top + 0.06 + 0.14 * np.sin(lean), 0.25 + 0.2 * row - length / 2), "x", lean + 0.3 * row):
+                p.cushion(finish, min(0.7, width / count - 0.06) - 0.15 * row, rng.uniform(0.13, 0.19), 0.42, 0.9)
