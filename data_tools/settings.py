@@ -46,6 +46,10 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     def data(self) -> DataPreset:
         return DATA_PRESETS[self.preset]
 
+    def changed(self, **changes: object) -> "Settings":
+        """With the changes that aren't None."""
+        return Settings.model_validate(self.model_dump() | {k: v for k, v in changes.items() if v is not None})
+
     def split_of(self, house_id: str) -> Split:
         """Decided by the id alone, so adding houses moves none."""
         position = fraction("split", house_id)

@@ -25,6 +25,10 @@ class Objects(Table):
     held_out: np.ndarray  # (N,) bool: the model is kept out of training
     ignore: np.ndarray  # (N,) bool: too little is visible to learn from or score
 
+    def shape_keys(self) -> list[tuple[str, bool]]:
+        """Objects with equal keys have the same voxel grid."""
+        return list(zip(self.model_id.tolist(), self.mirrored.tolist(), strict=True))
+
     def in_mirrored_image(self, image_width: int) -> "Objects":
         """The truth for the image flipped left to right. Rotations stay proper: the shape takes the reflection."""
         return replace(

@@ -12,7 +12,7 @@ from data_tools.sources.catalog import Entry
 from data_tools.sources.mesh_folder import list_folder
 from data_tools.sources.sh3f import list_library
 from data_tools.store.houses import open_library, read_house_infos, read_model_infos, write_houses, write_models
-from data_tools.store.workspace import Job, Workspace
+from data_tools.store.workspace import Job, Plan, Workspace
 from data_tools.synth import furniture
 from data_tools.synth import rooms as room_builder
 from data_tools.synth.stock import Stock
@@ -38,16 +38,17 @@ def generate(
     with workspace.locked():
         jobs = _builtin_jobs(seed, settings.data.furniture_models) + _catalogue_jobs(entries)
         versions = {"furniture": furniture.VERSION, "readers": _READER_VERSION}
-        models = workspace.build("models", versions, jobs, "models", _count_models)
+        models = Plan("models", versions, (), jobs, "models", _count_models)
 
-        shards = tuple(models.shards)
+        shards = tuple(workspace.build(models))
         ids = [f"room-{seed}-{index:06d}" for index in range(rooms)]
         jobs = [
             Job([batch, [path.name for path in shards]], partial(_write_houses, batch, settings, shards), len(batch))
             for batch in _batches(ids, HOUSES_PER_SHARD)
         ]
         recipe = {"version": room_builder.VERSION, "val": settings.val_share, "test": settings.test_share}
-        houses = workspace.build("houses", recipe, jobs, "rooms", partial(_count_houses, shards, settings.classes))
+        houses = Plan("houses", recipe, ("models",), jobs, "rooms", partial(_count_houses, shards, settings.classes))
+        workspace.build(houses)
         workspace.record(models, houses, settings=settings)
 
 

@@ -9,7 +9,7 @@ from data_tools.steps.render import ensure_views
 from data_tools.store.derived import read_proposals, write_proposals
 from data_tools.store.files import open_shard
 from data_tools.store.views import Pictures, read_views
-from data_tools.store.workspace import Job, Workspace
+from data_tools.store.workspace import Job, Plan, Workspace
 
 VERSION = 1
 
@@ -20,7 +20,7 @@ def ensure_proposals(workspace: Workspace) -> dict[str, Any]:
         limit, views = workspace.settings.data.max_proposals, workspace.shards("views")
         jobs = [Job(shard.name, partial(_write, shard, limit), _view_count(shard)) for shard in views]
         recipe = {"version": VERSION, "max_boxes": limit}
-        return workspace.ensure("proposals", recipe, jobs, "views", partial(_summarise, views))
+        return workspace.ensure(Plan("proposals", recipe, ("views",), jobs, "views", partial(_summarise, views)))
 
 
 def _view_count(view_shard: Path) -> int:

@@ -15,7 +15,7 @@ from data_tools.settings import SPLITS, Settings
 from data_tools.store.files import open_shard
 from data_tools.store.houses import ModelLibrary, open_library, read_houses
 from data_tools.store.views import read_views, write_views
-from data_tools.store.workspace import Job, Workspace
+from data_tools.store.workspace import Job, Plan, Workspace
 from data_tools.synth.cameras import choose_viewpoints
 from data_tools.views import RenderedView, View
 
@@ -29,7 +29,7 @@ def ensure_views(workspace: Workspace) -> dict[str, Any]:
         recipe = {
             "version": VERSION,
             "cameras": settings.cameras,
-            "classes": settings.classes,
+            "classes": list(settings.classes),
             "size": [settings.data.image_width, settings.data.image_height],
             "per_room": settings.data.views_per_room,
         }
@@ -37,7 +37,7 @@ def ensure_views(workspace: Workspace) -> dict[str, Any]:
             Job(shard.name, partial(_write, shard, models, settings), len(open_shard(shard)["info"]))
             for shard in workspace.shards("houses")
         ]
-        return workspace.ensure("views", recipe, jobs, "houses", _summarise)
+        return workspace.ensure(Plan("views", recipe, ("houses",), jobs, "houses", _summarise))
 
 
 def render_house(house: House, library: ModelLibrary, settings: Settings) -> Iterator[RenderedView]:

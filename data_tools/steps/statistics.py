@@ -14,19 +14,21 @@ from data_tools.rotation_bins import binning_error_deg, cluster_rotations
 from data_tools.steps.render import ensure_views
 from data_tools.steps.voxelize import ensure_voxels
 from data_tools.store.derived import read_table, write_table
-from data_tools.store.workspace import Job, Workspace
+from data_tools.store.workspace import Job, Plan, Workspace
 from data_tools.views import Objects
 
 VERSION = 1
 
 
-def ensure_rotation_bins(workspace: Workspace) -> dict[str, Any]:
+def ensure_rotation_bins(workspace: Workspace, bins: int | None = None) -> dict[str, Any]:
+    """A number of `bins` is remembered once it has worked."""
     ensure_views(workspace)
     with workspace.locked():
-        dataset, bins = Dataset(workspace), workspace.settings.rotation_bins
-        jobs = [Job(workspace.fingerprint("views"), partial(_write_bins, dataset, bins))]
-        recipe = {"version": VERSION, "bins": bins}
-        return workspace.ensure("rotation-bins", recipe, jobs, "steps", partial(_summarise_bins, dataset))
+        dataset, settings = Dataset(workspace), workspace.settings.changed(rotation_bins=bins)
+        jobs = [Job(workspace.fingerprint("views"), partial(_write_bins, dataset, settings.rotation_bins))]
+        recipe = {"version": VERSION, "rotation_bins": settings.rotation_bins}
+        plan = Plan("rotation-bins", recipe, ("views",), jobs, "steps", partial(_summarise_bins, dataset))
+        return workspace.ensure(plan, settings)
 
 
 def ensure_baselines(workspace: Workspace) -> dict[str, Any]:
@@ -34,7 +36,8 @@ def ensure_baselines(workspace: Workspace) -> dict[str, Any]:
     ensure_views(workspace)
     with workspace.locked():
         jobs = [Job(workspace.fingerprint("views", "voxels"), partial(_write_baselines, Dataset(workspace)))]
-        return workspace.ensure("baselines", {"version": VERSION}, jobs, "steps", _summarise_baselines)
+        plan = Plan("baselines", {"version": VERSION}, ("views", "voxels"), jobs, "steps", _summarise_baselines)
+        return workspace.ensure(plan)
 
 
 def _training_objects(dataset: Dataset) -> Objects:
@@ -70,7 +73,7 @@ def _write_baselines(dataset: Dataset, path: Path) -> None:
     shapes, scales = [], []
     for category in categories:
         members = objects[objects.category == category]
-        uses = Counter(zip(members.model_id.tolist(), members.mirrored.tolist(), strict=True))
+        uses = Counter(members.shape_keys())
         shapes.append(mean_shape((dataset.shapes.grid(*shape), count) for shape, count in uses.items()))
         scales.append(np.median(dataset.shapes.scales_m(members), axis=0))
     write_table(path, category=categories, mean_shape=np.array(shapes), median_scale_m=np.array(scales))

@@ -9,7 +9,7 @@ import numpy as np
 from data_tools.settings import VoxelFit
 from data_tools.store.derived import read_table, write_shapes
 from data_tools.store.houses import read_model_infos, read_models
-from data_tools.store.workspace import Job, Workspace
+from data_tools.store.workspace import Job, Plan, Workspace
 from data_tools.voxels import grid_fill, voxelize
 
 VERSION = 1
@@ -23,7 +23,9 @@ def ensure_voxels(workspace: Workspace) -> dict[str, Any]:
             Job(shard.name, partial(_write, shard, fit), len(read_model_infos(shard)))
             for shard in workspace.shards("models")
         ]
-        return workspace.ensure("voxels", {"version": VERSION, "fit": fit}, jobs, "models", _summarise)
+        return workspace.ensure(
+            Plan("voxels", {"version": VERSION, "voxel_fit": fit}, ("models",), jobs, "models", _summarise)
+        )
 
 
 def _write(model_shard: Path, fit: VoxelFit, path: Path) -> None:

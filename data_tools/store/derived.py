@@ -39,7 +39,7 @@ class Shapes:
 
     def grids(self, objects: Objects) -> np.ndarray:
         """(N, 32, 32, 32) bool."""
-        grids = [self.grid(*pair) for pair in zip(objects.model_id, objects.mirrored, strict=True)]
+        grids = [self.grid(*key) for key in objects.shape_keys()]
         return np.array(grids, bool).reshape(-1, GRID_SIDE, GRID_SIDE, GRID_SIDE)
 
     def scales_m(self, objects: Objects) -> np.ndarray:

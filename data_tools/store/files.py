@@ -5,11 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 import h5py
 import numpy as np
+from pydantic import BaseModel, ValidationError
 
-from data_tools.errors import InputError
+from data_tools.errors import InputError, explain
+
+Record = TypeVar("Record", bound=BaseModel)
 
 
 @contextmanager
@@ -33,6 +37,20 @@ def write_bytes(path: Path, data: bytes) -> None:
 
 def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode())
+
+
+class _Versioned(BaseModel):
+    format_version: int
+
+
+def read_versioned(path: Path, kind: type[Record], newest_version: int) -> Record:
+    text = path.read_bytes()
+    try:
+        if (version := _Versioned.model_validate_json(text).format_version) > newest_version:
+            raise InputError(f"{path} has format version {version}: it needs a newer f3dkit.")
+        return kind.model_validate_json(text)
+    except ValidationError as error:
+        raise InputError(f"{path} is damaged, or is not f3dkit's: {explain(error)}") from error
 
 
 @contextmanager

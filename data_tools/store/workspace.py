@@ -9,25 +9,24 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 from joblib import Parallel, cpu_count, delayed
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from tqdm import tqdm
 
-from data_tools.errors import InputError, explain
+from data_tools.errors import InputError
 from data_tools.seeding import digest
 from data_tools.settings import Settings
-from data_tools.store.files import write_text
+from data_tools.store.files import read_versioned, write_text
 
 FORMAT_VERSION = 1
 log = logging.getLogger(__name__)
-
-Summariser = Callable[[list[Path]], dict[str, Any]]  # a product's shards -> the figures to keep about it
 
 
 class Product(BaseModel):
     """The output of one step."""
 
     settings: dict[str, Any]  # with the step's own format version
-    shards: list[str]  # each name is a digest of those settings and of the shard's inputs
+    inputs: dict[str, str] = {}  # the fingerprint of each product that it was made from
+    shards: list[str]  # each name is a digest of the settings and of that shard's inputs
     summary: dict[str, Any]
 
 
@@ -35,6 +34,9 @@ class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
     settings: Settings = Settings()
     products: dict[str, Product] = {}
+
+    def fingerprint(self, *products: str) -> str:
+        return digest([self.products[product].shards for product in products])
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,14 @@ class Job:
 
 @dataclass(frozen=True)
 class Plan:
-    """A product whose shards are written, but which the manifest may not name yet."""
+    """How to make a product."""
 
     product: str
-    settings: dict[str, Any]
-    shards: list[Path]
-    summarise: Summariser
+    settings: dict[str, Any]  # JSON-like; a workspace setting goes under its own name
+    inputs: tuple[str, ...]  # products
+    jobs: Sequence[Job]
+    unit: str  # of the jobs' sizes
+    summarise: Callable[[list[Path]], dict[str, Any]]  # the shards -> the figures to keep about them
 
 
 class Workspace:
@@ -92,10 +96,8 @@ class Workspace:
 
     def remember(self, **changes: object) -> None:
         """Store the settings that aren't None. Products that depend on them become stale."""
-        given = {name: value for name, value in changes.items() if value is not None}
         with self.locked():
-            self.manifest.settings = Settings.model_validate(self.settings.model_dump() | given)
-            self._write_manifest()
+            self.record(settings=self.settings.changed(**changes))
 
     def shards(self, product: str) -> list[Path]:
         return [self.root / "data" / product / name for name in self.manifest.products[product].shards]
@@ -104,62 +106,67 @@ class Workspace:
         return self.manifest.products[product].summary
 
     def fingerprint(self, *products: str) -> str:
-        return digest([self.manifest.products[product].shards for product in products])
+        return self.manifest.fingerprint(*products)
 
-    def build(
-        self, product: str, settings: dict[str, Any], jobs: Sequence[Job], unit: str, summarise: Summariser
-    ) -> Plan:
+    def is_current(self, name: str) -> bool:
+        """Whether a recorded product is whole, and agrees with the settings and with its inputs."""
+        product, settings = self.manifest.products[name], self.settings.model_dump(mode="json")
+        return (
+            all(settings.get(key, value) == value for key, value in product.settings.items())
+            and all(self.fingerprint(other) == key and self.is_current(other) for other, key in product.inputs.items())
+            and all(path.exists() for path in self.shards(name))
+        )
+
+    def ensure(self, plan: Plan, settings: Settings | None = None) -> dict[str, Any]:
+        """Bring a product up to date, and return its summary."""
+        self.build(plan)
+        self.record(plan, settings=settings)
+        return self.summary(plan.product)
+
+    def build(self, plan: Plan) -> list[Path]:
         """Write the shards that don't exist yet, so that a stopped step resumes. `record` puts them to use."""
-        paths = [self.root / "data" / product / f"{digest(settings, job.inputs)}.h5" for job in jobs]
-        missing = [(job, path) for job, path in zip(jobs, paths, strict=True) if not path.exists()]
+        paths = self._paths(plan)
+        missing = [(job, path) for job, path in zip(plan.jobs, paths, strict=True) if not path.exists()]
         if missing:
-            log.info("%s: %s", product, "out of date, rebuilding" if product in self.manifest.products else "building")
-            total = sum(job.size for job in jobs)
+            log.info(
+                "%s: %s, building", plan.product, "out of date" if plan.product in self.manifest.products else "missing"
+            )
+            total = sum(job.size for job in plan.jobs)
             done = total - sum(job.size for job, _ in missing)
             pool = Parallel(min(self.workers, len(missing)), return_as="generator_unordered", batch_size=1)
-            with tqdm(desc=product, total=total, initial=done, unit=f" {unit}", smoothing=0.05) as progress:
+            with tqdm(desc=plan.product, total=total, initial=done, unit=f" {plan.unit}", smoothing=0.05) as progress:
                 for size in pool(delayed(_run)(job, path) for job, path in missing):
                     progress.update(size)
-        return Plan(product, settings, paths, summarise)
-
-    def ensure(
-        self, product: str, settings: dict[str, Any], jobs: Sequence[Job], unit: str, summarise: Summariser
-    ) -> dict[str, Any]:
-        """Bring a product up to date, and return its summary."""
-        self.record(self.build(product, settings, jobs, unit, summarise))
-        return self.summary(product)
+        return paths
 
     def record(self, *plans: Plan, settings: Settings | None = None) -> None:
-        """Switch the manifest to these products together, then delete the shards that they replace."""
-        changed = [p for p in plans if p.product not in self.manifest.products or self.shards(p.product) != p.shards]
-        for plan in changed:
-            names = [path.name for path in plan.shards]
-            summary = plan.summarise(plan.shards)
-            self.manifest.products[plan.product] = Product(settings=plan.settings, shards=names, summary=summary)
-        if changed or settings:
-            self.manifest.settings = settings or self.settings
+        """Switch the manifest to these products and settings at once, then delete the shards that they replace."""
+        updated = self.manifest.model_copy(deep=True, update={"settings": settings or self.settings})
+        for plan in plans:
+            paths, known = self._paths(plan), self.manifest.products.get(plan.product)
+            names = [path.name for path in paths]
+            updated.products[plan.product] = Product(
+                settings=plan.settings,
+                inputs={name: updated.fingerprint(name) for name in plan.inputs},
+                shards=names,
+                summary=known.summary if known and known.shards == names else plan.summarise(paths),
+            )
+        if updated != self.manifest:
+            self.manifest = updated
             self._write_manifest()
-        for plan in changed:
-            for path in set((self.root / "data" / plan.product).glob("*.h5")) - set(plan.shards):
-                path.unlink()
+            for plan in plans:
+                for path in set((self.root / "data" / plan.product).glob("*.h5")) - set(self._paths(plan)):
+                    path.unlink()
+
+    def _paths(self, plan: Plan) -> list[Path]:
+        return [self.root / "data" / plan.product / f"{digest(plan.settings, job.inputs)}.h5" for job in plan.jobs]
 
     def _read_manifest(self) -> Manifest:
-        if not self._manifest_path.exists():
-            return Manifest()
-        text = self._manifest_path.read_bytes()
-        try:
-            if (version := _Versioned.model_validate_json(text).format_version) > FORMAT_VERSION:
-                raise InputError(f"{self.root} has format version {version}, which needs a newer f3dkit.")
-            return Manifest.model_validate_json(text)
-        except ValidationError as error:
-            raise InputError(f"{self._manifest_path} is not an f3dkit manifest: {explain(error)}") from error
+        exists = self._manifest_path.exists()
+        return read_versioned(self._manifest_path, Manifest, FORMAT_VERSION) if exists else Manifest()
 
     def _write_manifest(self) -> None:
         write_text(self._manifest_path, self.manifest.model_dump_json(indent=1))
-
-
-class _Versioned(BaseModel):
-    format_version: int
 
 
 def _run(job: Job, path: Path) -> int:

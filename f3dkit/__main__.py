@@ -1,0 +1,4 @@
+from f3dkit.cli import main
+
+if __name__ == "__main__":
+    main()

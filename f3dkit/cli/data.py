@@ -1,0 +1,126 @@
+"""Commands that make and prepare data."""
+
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from data_tools.settings import DATA_PRESETS, Settings, VoxelFit
+from f3dkit.cli import options
+
+_AXES = click.Choice(["+x", "-x", "+y", "-y", "+z", "-z", "x", "y", "z"], case_sensitive=False)
+_STEPS = ("voxelize", "render", "proposals", "baselines")
+
+
+@click.command()
+@click.option("--rooms", type=click.IntRange(1, 1_000_000), help="Houses of one room each.  [default: the preset's]")
+@click.option(
+    "--catalog",
+    "catalogs",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="An .sh3f library, or a folder of libraries or of class folders with meshes. May be repeated.",
+)
+@click.option("--seed", type=click.IntRange(min=0), default=0)
+@click.option("--preset", type=click.Choice(list(DATA_PRESETS)), help="Image size and schedules.  [default: small]")
+@options.cameras
+@click.option("--units", type=click.Choice(["m", "cm", "mm", "in", "ft"]), help="Of mesh folders.  [default: m]")
+@click.option("--up", type=_AXES, metavar="AXIS", help="Of mesh folders, such as +z.  [default: +y]")
+@click.option("--front", type=_AXES, metavar="AXIS", help="Of mesh folders, such as -y.  [default: +z]")
+@options.workers
+@options.workspace
+def generate(
+    rooms: int | None,
+    catalogs: tuple[Path, ...],
+    seed: int,
+    preset: str | None,
+    cameras: str | None,
+    workers: int | None,
+    root: Path,
+    **conventions: str | None,
+) -> None:
+    """Furnish rooms from built-in furniture and your catalogues.
+
+    The workspace then holds exactly these rooms. The same command with more --rooms keeps the earlier ones.
+    """
+    from data_tools.steps import generate as step
+    from data_tools.store.workspace import Workspace
+
+    workspace = Workspace(root, workers)
+    settings = workspace.settings.changed(preset=preset, cameras=cameras)
+    stated = {name: value for name, value in conventions.items() if value}
+    step.generate(workspace, settings, rooms or settings.data.rooms, seed, catalogs, stated)
+    models, houses = workspace.summary("models"), workspace.summary("houses")
+    click.echo(f"{models['count']} models: {models['from_catalogues']} from catalogues, {models['held_out']} held out")
+    click.echo(f"{houses['count']} houses: {listing(houses['splits'])}")
+    click.echo(f"Furniture placed: {listing(houses['objects'])}")
+
+
+@click.command()
+@click.argument("step", required=False, type=click.Choice(_STEPS))
+@click.option(
+    "--fit",
+    type=click.Choice(get_args(VoxelFit)),
+    help="tight (at first): each axis fills the grid. cube: the longest side does, as in the papers.",
+)
+@options.cameras
+@options.workers
+@options.workspace
+def preprocess(step: str | None, fit: str | None, cameras: str | None, workers: int | None, root: Path) -> None:
+    """Run one preprocessing step, or all of them. The workspace remembers --fit and --cameras."""
+    from data_tools.store.workspace import Workspace
+
+    workspace = Workspace(root, workers)
+    workspace.require_data()
+    with workspace.locked():
+        workspace.remember(voxel_fit=fit, cameras=cameras)
+        if step in ("voxelize", None):
+            from data_tools.steps.voxelize import ensure_voxels
+
+            grids = ensure_voxels(workspace)
+            click.echo(
+                f"{grids['count']} voxel grids, {grids['distinct']} distinct ({workspace.settings.voxel_fit} fit)"
+            )
+        if step in ("render", None):
+            from data_tools.steps.render import ensure_views
+
+            views = ensure_views(workspace)
+            click.echo(f"Views: {listing(views['views'])}\nVisible objects: {listing(views['objects'])}")
+        if step in ("proposals", None):
+            from data_tools.steps.proposals import ensure_proposals
+
+            found = ensure_proposals(workspace)
+            click.echo(
+                f"Proposals: {found['boxes_per_view']:.0f} a view; "
+                f"recall {found['recall']:.1%} of {found['objects']} objects at IoU 0.7"
+            )
+        if step in ("baselines", None):
+            from data_tools.steps.statistics import ensure_baselines
+
+            click.echo("Mean shapes and median scales (x, y, z in metres), from the training split:")
+            for category, scale in ensure_baselines(workspace)["median_scale_m"].items():
+                click.echo(f"  {category:<12}{'  '.join(f'{side:.2f}' for side in scale)}")
+
+
+@click.command("cluster-rotations")
+@click.option(
+    "--bins", type=click.IntRange(1, 1000), help=f"Remembered by the workspace.  [default: {Settings().rotation_bins}]"
+)
+@options.workers
+@options.workspace
+def cluster_rotations(bins: int | None, workers: int | None, root: Path) -> None:
+    """Find k-medoids rotation bins in the training split."""
+    from data_tools.steps.statistics import ensure_rotation_bins
+    from data_tools.store.workspace import Workspace
+
+    workspace = Workspace(root, workers)
+    found = ensure_rotation_bins(workspace, bins)
+    click.echo(
+        f"{workspace.settings.rotation_bins} bins from {found['rotations']} training rotations. Error from binning "
+        f"alone: median {found['error_median_deg']:.1f} deg, mean {found['error_mean_deg']:.1f} deg, "
+        f"{found['within_30_deg']:.1%} under 30 deg"
+    )
+
+
+def listing(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count} {name}" for name, count in counts.items())

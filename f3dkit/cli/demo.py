@@ -1,0 +1,54 @@
+"""The whole pipeline at toy size."""
+
+from pathlib import Path
+
+import click
+
+from data_tools.errors import InputError
+from f3dkit.cli import options
+
+_PICTURES = 4
+
+
+@click.command()
+@options.device
+@options.workers
+@options.workspace
+def demo(device: str, workers: int | None, root: Path) -> None:
+    """Generate a few rooms, train a toy run, and show its tables and pictures, in a few minutes."""
+    import f3dkit
+    from data_tools.dataset import Dataset
+    from data_tools.settings import Settings
+    from data_tools.steps.generate import generate
+    from data_tools.store.workspace import Workspace
+    from f3dkit.evaluation import report, tables
+    from f3dkit.predict.files import write_outputs
+    from f3dkit.training.pipeline import train
+
+    workspace, settings = Workspace(root, workers), Settings(preset="demo")
+    with workspace.locked():
+        if "houses" not in workspace.manifest.products:
+            generate(workspace, settings, settings.data.rooms)
+        elif workspace.settings.preset != "demo":
+            raise InputError(
+                f"{root} holds {workspace.settings.preset} data. Give the demo a folder with --workspace DIR."
+            )
+        run = train(workspace, name="demo", device=device)
+        result = report.evaluate(workspace, [run], "test", device)
+    click.echo(tables.as_text(result))
+
+    folder, note = root / "results" / "demo", " ".join(run.caveats())
+    tables.write_report(result, folder)
+    predictor, samples = f3dkit.load(run.folder, device=device), Dataset(workspace).samples("test")
+    click.echo("\nTest views, reconstructed from their true 2D boxes (each with .json, .npz and .glb beside it):")
+    for sample in samples[:: max(1, len(samples) // _PICTURES)][:_PICTURES]:
+        image, truth = sample.pictures.image(), sample.objects
+        boxes = [
+            {"box_2d": box, "category": name}
+            for box, name in zip(truth.box_2d.tolist(), truth.category.tolist(), strict=True)
+        ]
+        written = write_outputs(
+            predictor(image, boxes=boxes), image, folder, sample.view.id, ("json", "glb", "png"), note
+        )
+        click.echo(f"  {written[-1]}")
+    click.echo(f"\n{note} For a real one: f3d generate --preset small --workspace DIR, then f3d train --workspace DIR")

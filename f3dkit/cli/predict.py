@@ -1,0 +1,83 @@
+"""Photos to 3D scenes."""
+
+from pathlib import Path
+
+import click
+
+from data_tools.errors import InputError
+from f3dkit.cli import options
+
+FORMATS = ("json", "glb", "png")
+
+
+def _formats(_context: click.Context, _parameter: click.Parameter, text: str) -> set[str]:
+    formats = {name.strip().lower() for name in text.split(",")}
+    if unknown := formats - set(FORMATS):
+        raise click.BadParameter(f"{min(unknown)!r} is not one of {', '.join(FORMATS)}.")
+    return formats
+
+
+@click.command()
+@click.argument(
+    "inputs", nargs=-1, required=True, metavar="PHOTO_OR_FOLDER...", type=click.Path(readable=False, path_type=Path)
+)
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="out", help="The folder to write to.")
+@click.option("--run", metavar="NAME_OR_PATH", help="A run in the workspace, or a run's folder.")
+@click.option(
+    "--intrinsics", nargs=4, type=float, metavar="FX FY CX CY", help="In pixels.  [default: EXIF, else assumed]"
+)
+@click.option(
+    "--boxes",
+    "boxes_path",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="JSON of 2D boxes by file name, to use instead of detections.",
+)
+@click.option("--min-score", type=click.FloatRange(0, 1), help="For detections.  [default: 0.7]")
+@click.option(
+    "--formats", default=",".join(FORMATS), callback=_formats, help="json comes with an .npz of voxels and layout."
+)
+@options.device
+@options.workspace
+def predict(
+    inputs: tuple[Path, ...],
+    out: Path,
+    run: str | None,
+    intrinsics: tuple[float, ...] | None,
+    boxes_path: Path | None,
+    min_score: float | None,
+    formats: set[str],
+    device: str,
+    root: Path,
+) -> None:
+    """Turn photos into 3D scenes. A photo that fails is named, and the rest go on."""
+    import f3dkit
+    from f3dkit.predict import files
+    from f3dkit.predict.boxes_file import read_boxes
+    from f3dkit.predict.photos import read_photo
+    from f3dkit.scene import DEFAULT_MIN_SCORE
+
+    photos = files.find_photos(inputs)
+    stems = files.output_stems(photos)
+    files.check_nothing_is_lost(out, stems, formats)
+    boxes = read_boxes(boxes_path) if boxes_path else None
+    predictor = f3dkit.load(run, workspace=root, device=device)
+    note = " ".join(predictor.run.caveats())
+    if note:
+        click.echo(note, err=True)
+
+    failed = False
+    for path, stem in zip(photos, stems, strict=True):
+        try:
+            photo = read_photo(path)
+            if boxes is not None and path.name not in boxes:
+                raise InputError(f"{boxes_path} has no entry for it. Use an empty list for a photo with no boxes.")
+            given = None if boxes is None else boxes[path.name]
+            scene = predictor.predict(photo, intrinsics, given, DEFAULT_MIN_SCORE if min_score is None else min_score)
+        except InputError as error:
+            click.echo(f"Error: {error}" if str(error).startswith(str(path)) else f"Error: {path}: {error}", err=True)
+            failed = True
+            continue
+        written = files.write_outputs(scene, photo.pixels, out, stem, formats, note)
+        click.echo(f"{path}: {len(scene.objects)} object(s) in {', '.join(map(str, written))}")
+    if failed:
+        raise SystemExit(1)

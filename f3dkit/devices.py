@@ -1,0 +1,40 @@
+"""Choosing the device and the precision."""
+
+import timeit
+from functools import cache
+
+import torch
+from torch.nn.functional import conv2d
+
+from data_tools.errors import InputError, explain
+
+
+def pick_device(name: str = "auto") -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    try:
+        return torch.zeros(1, device=name).device
+    except (RuntimeError, AssertionError) as error:
+        raise InputError(f"The device {name!r} can't be used: {explain(error).splitlines()[0]}") from error
+
+
+def autocast(device: torch.device, precision: str) -> torch.autocast:
+    enabled = bfloat16_is_faster(device) if precision == "auto" else precision == "bfloat16"
+    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+
+
+@cache
+def bfloat16_is_faster(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    if device.type != "cpu":
+        return False
+
+    # CPUs that emulate bfloat16 also claim to support it, and are slower with it. Real support is a clear gain.
+    def seconds(dtype: torch.dtype) -> float:
+        images, kernel = torch.ones(4, 128, 20, 20, dtype=dtype), torch.ones(128, 128, 3, 3, dtype=dtype)
+        images = images.contiguous(memory_format=torch.channels_last)
+        return min(timeit.repeat(lambda: conv2d(images, kernel), number=1, repeat=8))
+
+    supported = torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    return supported and seconds(torch.bfloat16) < 0.8 * seconds(torch.float32)

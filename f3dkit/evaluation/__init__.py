@@ -1,0 +1,1 @@
+"""Saving predictions, scoring them, and printing the tables."""

@@ -1,0 +1,36 @@
+"""The layers that the networks share: each is followed by batch norm and a leaky ReLU."""
+
+from itertools import pairwise
+
+import torch
+from torch import nn
+
+
+def channels_last(network: nn.Module) -> None:
+    """Lay kernels out so that convolutions keep channels innermost, which is quicker on CPUs and on CUDA."""
+    for parameter in network.parameters():
+        if layout := {4: torch.channels_last, 5: torch.channels_last_3d}.get(parameter.dim()):
+            parameter.data = parameter.data.to(memory_format=layout)
+
+
+def leaky() -> nn.Module:
+    return nn.LeakyReLU(0.2, inplace=True)
+
+
+def fully_connected(*widths: int) -> nn.Sequential:
+    layers = ((nn.Linear(i, o, bias=False), nn.BatchNorm1d(o), leaky()) for i, o in pairwise(widths))
+    return nn.Sequential(*(nn.Sequential(*layer) for layer in layers))
+
+
+def conv2d(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False), nn.BatchNorm2d(outputs), leaky()
+    )
+
+
+def conv3d(inputs: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Conv3d(inputs, outputs, 3, padding=1, bias=False), nn.BatchNorm3d(outputs), leaky())
+
+
+def upconv3d(inputs: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.ConvTranspose3d(inputs, outputs, 4, 2, 1, bias=False), nn.BatchNorm3d(outputs), leaky())

@@ -1,0 +1,79 @@
+"""Factored3D's object network: a box in an image to a shape code, rotation bin, translation and scale."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torchvision.ops import roi_pool
+
+from f3dkit.models.blocks import fully_connected
+from f3dkit.models.resnet import ResNetTrunk
+from f3dkit.models.voxel_autoencoder import CODE_SIZE, VoxelDecoder
+from f3dkit.recipes import Recipe
+
+_FINE_STRIDE, _COARSE_STRIDE, _POOLED_SIDE = 16, 32, 4
+
+
+@dataclass(frozen=True, eq=False)
+class Factors:
+    shape_code: Tensor  # (N, 20)
+    rotation_logits: Tensor  # (N, bins)
+    translation_m: Tensor  # (N, 3) in the camera frame
+    log_scale: Tensor  # (N, 3) natural log of the voxel grid's extent in metres
+
+
+def coarse_image(image: np.ndarray, coarse_size: tuple[int, int]) -> np.ndarray:
+    """The whole image squashed to (height, width), for the coarse branch and the layout network."""
+    return cv2.resize(image, coarse_size[::-1], interpolation=cv2.INTER_AREA)
+
+
+class ObjectNetwork(nn.Module):
+    def __init__(self, recipe: Recipe, rotation_bins: int, pretrained: bool = False) -> None:
+        super().__init__()
+        coarse_cells = (recipe.coarse_size[0] // _COARSE_STRIDE) * (recipe.coarse_size[1] // _COARSE_STRIDE)
+        self.fine_head = fully_connected(256 * _POOLED_SIDE**2, 300, 300)
+        self.coarse_head = fully_connected(512 * coarse_cells, 300, 300)
+        self.box_head = fully_connected(4, 50, 50, 50)
+        self.joint = fully_connected(650, 300, 300)
+        self.shape = fully_connected(300, CODE_SIZE)
+        self.rotation = nn.Linear(300, rotation_bins)
+        self.translation = nn.Linear(300, 3)
+        self.scale = nn.Linear(300, 3)
+        self.objectness = nn.Linear(300, 1)
+        for layer in self.modules():
+            if isinstance(layer, nn.Linear):
+                nn.init.normal_(layer.weight, std=0.02)
+                if layer.bias is not None:
+                    nn.init.zeros_(layer.bias)
+        self.fine_trunk = ResNetTrunk(3, recipe.frozen_blocks, pretrained)
+        self.coarse_trunk = ResNetTrunk(4, recipe.frozen_blocks, pretrained)
+        self.decoder = VoxelDecoder()
+
+    def forward(self, images: Tensor, coarse_images: Tensor, regions: Tensor, corners: Tensor) -> Tensor:
+        """(N, 300) features for N boxes.
+
+        Images are (B, H, W, 3) uint8. `regions` is (N, 5): the image's index, then the box in its pixels. `corners` is
+        (N, 4): the box in the training camera, divided by that camera's height.
+        """
+        fine_map, coarse_map = self.fine_trunk(images), self.coarse_trunk(coarse_images)
+        with _full_precision(images):
+            # roi_pool takes the last pixel inside the box, where our boxes give the edge after it.
+            inclusive = regions - regions.new_tensor([0, 0, 0, 1, 1])
+            fine = self.fine_head(roi_pool(fine_map, inclusive, _POOLED_SIDE, 1 / _FINE_STRIDE).flatten(1))
+            coarse = self.coarse_head(coarse_map.flatten(1)).index_select(0, regions[:, 0].long())
+            return self.joint(torch.cat([fine, coarse, self.box_head(corners)], dim=1))
+
+    def factors(self, features: Tensor) -> Factors:
+        with _full_precision(features):
+            return Factors(*(head(features) for head in (self.shape, self.rotation, self.translation, self.scale)))
+
+    def objectness_logits(self, features: Tensor) -> Tensor:
+        with _full_precision(features):
+            return self.objectness(features)[:, 0]
+
+
+def _full_precision(like: Tensor) -> torch.autocast:
+    """The heads are cheap, and bfloat16 would round a translation to centimetres."""
+    return torch.autocast(like.device.type, enabled=False)

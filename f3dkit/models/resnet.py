@@ -1,0 +1,74 @@
+"""ImageNet ResNet-18 trunks."""
+
+import os
+from pathlib import Path
+from typing import Self
+
+import timm
+import torch
+from torch import Tensor, nn
+
+from data_tools.errors import InputError, explain
+from f3dkit.models.blocks import channels_last
+
+HUB_NAME = "resnet18.a1_in1k"
+WEIGHTS_VARIABLE = "F3D_RESNET18"  # a local copy of the hub's model.safetensors
+
+
+class ResNetTrunk(nn.Module):
+    """The stem and the first `blocks` stages. Frozen ones keep their weights and their batch statistics."""
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, blocks: int, frozen_blocks: int, pretrained: bool) -> None:
+        super().__init__()
+        resnet = pretrained_resnet() if pretrained else timm.create_model("resnet18")
+        stem = nn.Sequential(resnet.conv1, resnet.bn1, resnet.maxpool, resnet.act1)  # pooling commutes with ReLU
+        self.stages = nn.Sequential(stem, *(getattr(resnet, f"layer{index + 1}") for index in range(blocks)))
+        self._frozen_count = frozen_blocks + 1 if frozen_blocks else 0
+        self.stages[: self._frozen_count].requires_grad_(False)
+        self.register_buffer("mean", torch.tensor([0.485, 0.456, 0.406]) * 255, persistent=False)
+        self.register_buffer("deviation", torch.tensor([0.229, 0.224, 0.225]) * 255, persistent=False)
+        channels_last(self)
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        self.stages[: self._frozen_count].eval()
+        return self
+
+    def forward(self, images: Tensor) -> Tensor:
+        """(B, H, W, 3) uint8 -> (B, C, h, w) float32."""
+        return self.stages(((images - self.mean) / self.deviation).permute(0, 3, 1, 2)).float()
+
+
+def pretrained_resnet() -> nn.Module:
+    local = os.environ.get(WEIGHTS_VARIABLE)
+    if local and (Path(local).suffix != ".safetensors" or not Path(local).is_file()):
+        raise InputError(f"${WEIGHTS_VARIABLE} is {local}, which is not a .safetensors file.")
+    try:
+        resnet = timm.create_model(HUB_NAME, pretrained=True, pretrained_cfg_overlay={"file": local} if local else None)
+    except Exception as error:  # the hub client has many error types
+        raise InputError(
+            f"The pretrained ResNet-18 can't be loaded ({explain(error).splitlines()[0]}). Download model.safetensors "
+            f"from huggingface.co/timm/{HUB_NAME} and set ${WEIGHTS_VARIABLE} to its path."
+        ) from error
+    shrink_kernels(resnet)
+    return resnet
+
+
+@torch.no_grad()
+def shrink_kernels(resnet: nn.Module) -> None:
+    """Rescale each kernel to the size that it would start at, leaving the network's function as it is.
+
+    These weights are about ten times the size of torchvision's, which the papers used. Batch norm hides that from the
+    output, but Adam's steps don't scale with the weights, so the papers' rate would barely move them.
+    """
+    convolutions = [module for module in resnet.modules() if isinstance(module, nn.Conv2d)]
+    norms = [module for module in resnet.modules() if isinstance(module, nn.BatchNorm2d)]
+    for conv, norm in zip(convolutions, norms, strict=True):
+        assert norm.running_mean is not None and norm.running_var is not None
+        factor = (2 / conv.weight[0].numel()) ** 0.5 / conv.weight.std()
+        conv.weight *= factor
+        norm.running_mean *= factor
+        norm.running_var.add_(norm.eps).mul_(factor**2).sub_(norm.eps)

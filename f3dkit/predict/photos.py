@@ -1,0 +1,61 @@
+"""Reading a photo as it is displayed, with what it says about its camera."""
+
+import math
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+
+from data_tools.errors import InputError, explain
+
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff")
+MAX_PIXELS = 120_000_000
+MIN_SIDE, MAX_ASPECT = 32, 6
+_FULL_FRAME_DIAGONAL_MM = math.hypot(36, 24)
+
+PhotoLike = str | Path | Image.Image | np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    pixels: np.ndarray  # (H, W, 3) uint8 RGB
+    exif_focal_px: float | None = None
+
+
+def read_photo(source: "PhotoLike | Photo") -> Photo:
+    if isinstance(source, Photo):
+        return source
+    if isinstance(source, np.ndarray):
+        if source.dtype != np.uint8 or source.ndim != 3 or source.shape[2] != 3:
+            raise InputError(f"A photo array must be (height, width, 3) uint8 RGB, not {source.shape} {source.dtype}.")
+        source = Image.fromarray(source)
+    if isinstance(source, Image.Image):
+        return _decode(source, "The photo")
+    try:
+        with (
+            warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+            Image.open(source) as image,
+        ):
+            return _decode(image, str(source))
+    except UnidentifiedImageError:
+        raise InputError(f"{source} is not a JPEG, PNG, WebP, BMP or TIFF image.") from None
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(f"{source} can't be read as a photo: {explain(error)}") from error
+
+
+def _decode(image: Image.Image, name: str) -> Photo:
+    short, long = sorted(image.size)
+    if short * long > MAX_PIXELS or short < MIN_SIDE or long > MAX_ASPECT * short:
+        raise InputError(
+            f"{name} is {image.width}×{image.height}. Photos may have up to {MAX_PIXELS // 10**6} megapixels, "
+            f"sides of at least {MIN_SIDE} pixels, and proportions up to {MAX_ASPECT}:1."
+        )
+    focal_mm = image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
+    known = isinstance(focal_mm, int) and focal_mm > 0  # cameras write 0 for "unknown"
+    upright = ImageOps.exif_transpose(image)
+    if upright.mode.startswith("I;16"):  # Pillow would clip it to white
+        upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
+    focal_px = focal_mm * math.hypot(short, long) / _FULL_FRAME_DIAGONAL_MM if known else None
+    return Photo(np.array(upright.convert("RGB")), focal_px)

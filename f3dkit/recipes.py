@@ -1,0 +1,164 @@
+"""Recipes: everything that decides a training run, as values."""
+
+import dataclasses
+import tomllib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic.dataclasses import dataclass
+
+from data_tools.errors import InputError, explain
+from data_tools.settings import PresetName
+
+STAGES = ("autoencoder", "layout", "1", "2", "3")  # in training order
+
+_STRICT = ConfigDict(extra="forbid", allow_inf_nan=False)
+Positive = Annotated[float, Field(gt=0)]
+Weight = Annotated[float, Field(ge=0)]
+Count = Annotated[int, Field(ge=1)]
+AtLeastTwo = Annotated[int, Field(ge=2)]  # batch norm needs two rows
+CoarseSide = Annotated[int, Field(gt=0, multiple_of=64)]
+
+
+@dataclass(frozen=True, config=_STRICT)
+class Schedule:
+    """Adam. The rate rises over `warmup_steps`, then follows a cosine down to `final_rate_share` of itself."""
+
+    epochs: Positive
+    batch_size: AtLeastTwo = 8
+    learning_rate: Positive = 1e-4
+    final_rate_share: Annotated[float, Field(ge=0, le=1)] = 1.0
+    warmup_steps: Annotated[int, Field(ge=0)] = 0
+
+
+@dataclass(frozen=True, config=_STRICT)
+class ObjectStage(Schedule):
+    boxes: Literal["true", "proposed"] = "true"
+    shape_target: Literal["code", "voxels"] = "code"
+    positives_per_image: Count = 5
+    boxes_per_image: Count = 40  # with proposals, negatives fill up to this
+    decoded_per_batch: AtLeastTwo | None = None  # limits the positives that get the voxel loss, the costly one
+    shape_weight: Weight = 10
+    rotation_weight: Weight = 1
+    translation_weight: Weight = 1
+    scale_weight: Weight = 1
+    objectness_weight: Weight = 10
+
+
+@dataclass(frozen=True, config=_STRICT)
+class Recipe:
+    name: str
+    autoencoder: Schedule
+    layout: Schedule
+    stage1: ObjectStage
+    stage2: ObjectStage
+    stage3: ObjectStage
+    coarse_size: tuple[CoarseSide, CoarseSide] = (128, 256)  # height and width for the coarse branch and the layout
+    frozen_blocks: Annotated[int, Field(ge=0, le=3)] = 0  # ResNet stages left as pretrained, with the stem if any
+    pretrained: bool = True
+    flips: bool = False
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    max_steps: Count | None = None  # cuts every stage short, for a trial
+    validation_batches: Count = 100
+
+    def schedule(self, stage: str) -> Schedule:
+        return getattr(self, f"stage{stage}" if stage.isdigit() else stage)
+
+
+_PAPER = Recipe(
+    name="factored3d",
+    autoencoder=Schedule(epochs=800, batch_size=32),
+    layout=Schedule(epochs=8),
+    stage1=ObjectStage(epochs=8),
+    stage2=ObjectStage(epochs=1, boxes="proposed", positives_per_image=10),
+    stage3=ObjectStage(epochs=1, boxes="proposed", positives_per_image=10, shape_target="voxels", shape_weight=2),
+)
+
+_SHORT = ObjectStage(
+    epochs=4,
+    learning_rate=8e-4,
+    final_rate_share=0.4,
+    warmup_steps=30,
+    positives_per_image=12,
+    shape_weight=4,
+    translation_weight=4,
+    scale_weight=15,
+    objectness_weight=4,
+)
+_SHORT_2 = replace(_SHORT, epochs=2, learning_rate=4e-4, boxes="proposed", positives_per_image=6, boxes_per_image=20)
+_SMALL = replace(
+    _PAPER,
+    autoencoder=Schedule(epochs=13, batch_size=16, learning_rate=4e-3, final_rate_share=0.02, warmup_steps=20),
+    layout=Schedule(epochs=2, batch_size=16, learning_rate=5e-4, final_rate_share=0.01, warmup_steps=30),
+    stage1=_SHORT,
+    stage2=_SHORT_2,
+    stage3=replace(
+        _SHORT_2,
+        epochs=1,
+        learning_rate=2e-4,
+        final_rate_share=0.01,
+        shape_target="voxels",
+        shape_weight=15,
+        decoded_per_batch=24,
+    ),
+    coarse_size=(64, 128),
+    frozen_blocks=1,
+    flips=True,
+    validation_batches=25,
+)
+
+_DEMO = replace(
+    _SMALL,
+    autoencoder=replace(_SMALL.autoencoder, epochs=6, batch_size=8, learning_rate=8e-3, warmup_steps=5),
+    layout=replace(_SMALL.layout, epochs=1, batch_size=8, warmup_steps=5),
+    stage1=replace(_SMALL.stage1, epochs=3, warmup_steps=5),
+    stage2=replace(_SMALL.stage2, epochs=2, warmup_steps=5),
+    stage3=replace(_SMALL.stage3, warmup_steps=5, decoded_per_batch=12),
+    coarse_size=(64, 64),
+    validation_batches=3,
+)
+
+RECIPES: dict[str, dict[PresetName, Recipe]] = {"factored3d": {"demo": _DEMO, "small": _SMALL, "paper": _PAPER}}
+
+
+def stage_label(stage: str) -> str:
+    return f"stage {stage}" if stage.isdigit() else stage
+
+
+def builtin_recipe(name: str, preset: PresetName) -> Recipe:
+    if name not in RECIPES:
+        raise InputError(f"There is no recipe called {name!r}. The recipes are: {', '.join(RECIPES)}.")
+    return RECIPES[name][preset]
+
+
+def with_overrides(recipe: Recipe, assignments: Sequence[str]) -> Recipe:
+    """Apply KEY=VALUE pairs such as "stage1.epochs=2". Values are TOML, bare words, or "none"."""
+    values = dataclasses.asdict(recipe)
+    for assignment in assignments:
+        key, equals, text = (part.strip() for part in assignment.partition("="))
+        section, _, name = key.rpartition(".")
+        table = values.get(section) if section else values
+        if not equals or not isinstance(table, dict) or name not in table or isinstance(table[name], dict):
+            raise InputError(f"--set {assignment}: expected KEY=VALUE, with one of the keys that `f3d recipes` lists.")
+        table[name] = text if isinstance(table[name], str) else _parse_value(text)
+    try:
+        return TypeAdapter(Recipe).validate_python(values)
+    except ValidationError as error:
+        raise InputError(f"--set {explain(error)}") from error
+
+
+def flat_settings(recipe: Recipe) -> dict[str, Any]:
+    """By the keys that `with_overrides` takes."""
+    flat: dict[str, Any] = {}
+    for key, value in dataclasses.asdict(recipe).items():
+        flat |= {f"{key}.{name}": item for name, item in value.items()} if isinstance(value, dict) else {key: value}
+    return flat
+
+
+def _parse_value(text: str) -> object:
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return None if text.lower() == "none" else text

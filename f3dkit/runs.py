@@ -1,0 +1,98 @@
+"""A run's folder. It holds all that prediction needs, so it can be copied out of its workspace."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from data_tools.errors import InputError
+from data_tools.frames import Camera
+from data_tools.settings import Settings
+from data_tools.store.files import read_versioned, write_text
+from f3dkit.recipes import STAGES, Recipe
+
+FORMAT_VERSION = 1
+BASELINE_ROW = "baseline"
+_RECORD = "run.json"
+
+
+class StageRecord(BaseModel):
+    key: str  # a digest of the data, settings and seed that decide the stage's weights
+    steps: int
+    seconds: float
+    validation: dict[str, float]
+
+
+class RunRecord(BaseModel):
+    format_version: int = FORMAT_VERSION
+    recipe: Recipe
+    seed: int
+    settings: Settings  # of the workspace
+    data: dict[str, str]  # the fingerprint of each product that it was trained on
+    camera: Camera  # the training views' size and median focal length
+    rotation_bins_wxyz: list[tuple[float, float, float, float]]
+    stages: dict[str, StageRecord] = {}
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    record: RunRecord
+
+    @classmethod
+    def open(cls, folder: Path) -> "Run":
+        return cls(folder, read_versioned(folder / _RECORD, RunRecord, FORMAT_VERSION))
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def last_stage(self) -> str | None:
+        return next((stage for stage in reversed(STAGES) if stage in self.record.stages), None)
+
+    def weights_path(self, stage: str) -> Path:
+        """Named by the stage's key, so that the record never points at weights from other settings."""
+        return self.folder / f"{stage}-{self.record.stages[stage].key}.safetensors"
+
+    def caveats(self) -> list[str]:
+        """What anyone who sees this run's results should be told."""
+        caveats = {
+            f"{self.name} is a toy run: it shows the pipeline, not its accuracy.": self.record.settings.preset
+            == "demo",
+            f"{self.name} was cut short at {self.record.recipe.max_steps} steps a stage.": self.record.recipe.max_steps,
+            f"{self.name} has not finished stage 3.": self.last_stage != "3",
+        }
+        return [text for text, applies in caveats.items() if applies]
+
+    def save(self) -> None:
+        write_text(self.folder / _RECORD, self.record.model_dump_json(indent=1))
+
+
+def default_workspace() -> Path:
+    return Path(os.environ.get("F3D_WORKSPACE") or "workspace")
+
+
+def run_folder(workspace_root: Path, name: str) -> Path:
+    if not re.fullmatch(r"\w[\w.+-]{0,99}", name) or name == BASELINE_ROW:
+        raise InputError(f"{name!r} can't name a run. Use letters, digits and . _ + -, and not {BASELINE_ROW!r}.")
+    return workspace_root / "runs" / name
+
+
+def list_runs(workspace_root: Path) -> list[Run]:
+    return [Run.open(record.parent) for record in sorted(workspace_root.glob(f"runs/*/{_RECORD}"))]
+
+
+def find_run(name_or_path: str | Path | None, workspace_root: str | Path | None = None) -> Run:
+    root = Path(workspace_root) if workspace_root else default_workspace()
+    for folder in (root / "runs" / name_or_path, Path(name_or_path)) if name_or_path else ():
+        if (folder / _RECORD).is_file():
+            return Run.open(folder.resolve())
+    names = ", ".join(run.name for run in list_runs(root))
+    problem = (
+        f"There is no run called {name_or_path}." if name_or_path else "No weights ship yet, so name a run (--run)."
+    )
+    advice = f"{root} has: {names}." if names else "Train one with `f3d train`, or a toy one with `f3d demo`."
+    raise InputError(f"{problem} {advice}")

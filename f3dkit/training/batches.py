@@ -1,0 +1,123 @@
+"""Batches. Batch k depends only on the seed and k, so a resumed run sees what an unbroken one would."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+
+from data_tools.boxes import box_iou, mirror_boxes
+from data_tools.dataset import Dataset, Sample
+from data_tools.houses import ModelInfo
+from data_tools.rotation_bins import nearest_bin
+from data_tools.seeding import Random
+from data_tools.views import Objects
+from f3dkit.models.object_network import coarse_image
+from f3dkit.recipes import ObjectStage, Recipe
+
+POSITIVE_IOU, NEGATIVE_IOU = 0.7, 0.3
+EMPTY_DEPTH_M = 10_000
+
+Arrays = dict[str, np.ndarray]
+Batch = dict[str, Tensor]
+Collate = Callable[[list[Any], Random], Arrays]
+ShapeCodes = dict[tuple[str, bool], np.ndarray]  # by model id and mirroring
+
+
+@dataclass(frozen=True, eq=False)
+class Batches(torch.utils.data.Dataset[Batch]):
+    """An endless stream of full batches, cut from one shuffle of the items after another."""
+
+    items: Sequence[Any]
+    collate: Collate
+    batch_size: int
+    seed: tuple[object, ...]
+
+    def __getitem__(self, step: int) -> Batch:
+        places = (divmod(step * self.batch_size + offset, len(self.items)) for offset in range(self.batch_size))
+        chosen = [self.items[_shuffle(self.seed, epoch, len(self.items))[place]] for epoch, place in places]
+        arrays = self.collate(chosen, Random(self.seed, "batch", step))
+        return {
+            name: torch.from_numpy(array.astype(np.float32) if array.dtype == np.float64 else array)
+            for name, array in arrays.items()
+        }
+
+
+@lru_cache(maxsize=4)
+def _shuffle(seed: tuple[object, ...], epoch: int, count: int) -> np.ndarray:
+    return Random(seed, "epoch", epoch).permutation(count)
+
+
+def collate_shapes(dataset: Dataset, models: list[ModelInfo], rng: Random) -> Arrays:
+    """Either handedness, because houses hold mirrored objects whether or not images are flipped."""
+    return {"grids": np.stack([dataset.shapes.grid(model.id, rng.chance(0.5)) for model in models])}
+
+
+def collate_layouts(recipe: Recipe, samples: list[Sample], rng: Random) -> Arrays:
+    height, width = recipe.coarse_size
+    images, targets = [], []
+    for sample in samples:
+        depth_m = sample.pictures.layout_depth_m()
+        depth_m = cv2.resize(depth_m, (width // 2, height // 2), interpolation=cv2.INTER_NEAREST_EXACT)
+        step = -1 if recipe.flips and rng.chance(0.5) else 1
+        images.append(coarse_image(sample.pictures.image(), recipe.coarse_size)[:, ::step])
+        targets.append(1 / np.where(depth_m > 0, depth_m, EMPTY_DEPTH_M)[:, ::step])
+    return {"coarse_images": np.stack(images), "inverse_depth": np.stack(targets)}
+
+
+def collate_objects(
+    dataset: Dataset, recipe: Recipe, stage: ObjectStage, codes: ShapeCodes, samples: list[Sample], rng: Random
+) -> Arrays:
+    """Regions list the positives first, in random order; the targets have one row for each positive."""
+    images, positives, negatives, targets = [], [], [], []
+    for index, sample in enumerate(samples):
+        image, objects = sample.pictures.image(), sample.view.objects
+        proposals = dataset.proposals(sample) if stage.boxes == "proposed" else np.zeros((0, 4))
+        if recipe.flips and rng.chance(0.5):
+            width = image.shape[1]
+            image, objects, proposals = (
+                cv2.flip(image, 1),
+                objects.in_mirrored_image(width),
+                mirror_boxes(proposals, width),
+            )
+        positive_boxes, owners, negative_boxes = choose_boxes(objects, proposals, stage, rng)
+        images.append(image)
+        positives.append(np.insert(positive_boxes, 0, index, axis=1))
+        negatives.append(np.insert(negative_boxes, 0, index, axis=1))
+        targets.append(objects[owners])
+
+    order = rng.permutation(sum(map(len, targets)))
+    truth = Objects.concatenate(targets)[order]
+    regions = np.concatenate([np.concatenate(positives)[order], *negatives])
+    arrays = {
+        "images": np.stack(images),
+        "coarse_images": np.stack([coarse_image(image, recipe.coarse_size) for image in images]),
+        "regions": regions,
+        "corners": regions[:, 1:] / images[0].shape[0],
+        "rotation_bin": nearest_bin(truth.rotation_wxyz, dataset.rotation_bins_wxyz),
+        "translation_m": truth.translation_m,
+        "scale_m": dataset.shapes.scales_m(truth),
+    }
+    if stage.shape_target == "voxels":
+        return arrays | {"grids": dataset.shapes.grids(truth[: stage.decoded_per_batch])}
+    return arrays | {"codes": np.stack([codes[shape] for shape in truth.shape_keys()])}
+
+
+def choose_boxes(
+    objects: Objects, proposals: np.ndarray, stage: ObjectStage, rng: Random
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Positive boxes, the row in `objects` of each, and negative boxes. No negative covers an ignored object."""
+    true_rows = rng.permutation(np.flatnonzero(~objects.ignore))
+    if stage.boxes == "true":
+        true_rows = true_rows[: stage.positives_per_image]
+    proposals = rng.permutation(proposals)
+    overlaps = box_iou(proposals, objects.box_2d)
+    best, owners = overlaps.max(1), overlaps.argmax(1)
+    matched = np.flatnonzero((best >= POSITIVE_IOU) & ~objects.ignore[owners])
+    matched = matched[: max(stage.positives_per_image - len(true_rows), 0)]
+    negatives = proposals[best < NEGATIVE_IOU][: max(stage.boxes_per_image - len(true_rows) - len(matched), 0)]
+    return np.r_[objects.box_2d[true_rows], proposals[matched]], np.r_[true_rows, owners[matched]], negatives

@@ -1,0 +1,127 @@
+"""What each stage trains, on what, and toward what."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from data_tools.dataset import Dataset, Sample
+from data_tools.settings import Split
+from f3dkit.losses.factors import binary_loss, code_loss, layout_loss, pose_losses
+from f3dkit.models.dispnet import DispNet
+from f3dkit.models.object_network import ObjectNetwork
+from f3dkit.models.voxel_autoencoder import VoxelAutoencoder
+from f3dkit.models.weights import load_weights
+from f3dkit.recipes import ObjectStage
+from f3dkit.runs import Run
+from f3dkit.scene import OCCUPIED
+from f3dkit.training.batches import Batch, Collate, ShapeCodes, collate_layouts, collate_objects, collate_shapes
+
+Figures = dict[str, Tensor]  # scalars; "loss" is minimised, and the rest are only logged
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    network: nn.Module
+    measure: Callable[[Batch], Figures]
+    collate: Collate
+    training: Sequence[Any]
+    validation: Sequence[Any]
+
+
+class Tasks:
+    """Builds each stage's task from the run's finished stages."""
+
+    def __init__(self, run: Run, dataset: Dataset, device: torch.device) -> None:
+        self._run, self._recipe, self._dataset, self._device = run, run.record.recipe, dataset, device
+
+    def build(self, stage: str) -> Task:
+        torch.manual_seed(self._run.record.seed)
+        if stage == "autoencoder":
+            return self._autoencoder()
+        return self._layout() if stage == "layout" else self._objects(stage)
+
+    def _autoencoder(self) -> Task:
+        network = VoxelAutoencoder()
+        models = [model for model in self._dataset.models if model.category in self._dataset.settings.classes]
+        seen, unseen = ([model for model in models if model.held_out == held_out] for held_out in (False, True))
+        return Task(network, partial(_measure_shapes, network), partial(collate_shapes, self._dataset), seen, unseen)
+
+    def _layout(self) -> Task:
+        network = DispNet()
+        splits = self._dataset.samples("train"), self._dataset.samples("val")
+        return Task(network, partial(_measure_layout, network), partial(collate_layouts, self._recipe), *splits)
+
+    def _objects(self, stage: str) -> Task:
+        recipe, settings = self._recipe, self._recipe.schedule(stage)
+        assert isinstance(settings, ObjectStage)
+        network = ObjectNetwork(recipe, len(self._run.record.rotation_bins_wxyz), recipe.pretrained and stage == "1")
+        if stage == "1":
+            network.decoder.load_state_dict(self._trained_autoencoder.decoder.state_dict())
+        else:
+            load_weights(network, self._run.weights_path(str(int(stage) - 1)))
+        codes = self._codes if settings.shape_target == "code" else {}
+        collate = partial(collate_objects, self._dataset, recipe, settings, codes)
+        splits = self._with_objects("train"), self._with_objects("val")
+        return Task(network, partial(_measure_objects, network, settings), collate, *splits)
+
+    def _with_objects(self, split: Split) -> list[Sample]:
+        return [sample for sample in self._dataset.samples(split) if not sample.view.objects.ignore.all()]
+
+    @cached_property
+    def _trained_autoencoder(self) -> VoxelAutoencoder:
+        network = VoxelAutoencoder()
+        load_weights(network, self._run.weights_path("autoencoder"))
+        return network.to(self._device).eval()
+
+    @cached_property
+    def _codes(self) -> ShapeCodes:
+        samples = self._with_objects("train") + self._with_objects("val")
+        model_ids = sorted({model_id for sample in samples for model_id in sample.objects.model_id.tolist()})
+        shapes = [(model_id, mirrored) for model_id in model_ids for mirrored in (False, True)]
+        codes = []
+        with torch.no_grad():
+            for start in range(0, len(shapes), 16):
+                grids = np.stack([self._dataset.shapes.grid(*shape) for shape in shapes[start : start + 16]])
+                codes += list(self._trained_autoencoder.encoder(torch.from_numpy(grids).to(self._device)).cpu().numpy())
+        return dict(zip(shapes, codes, strict=True))
+
+
+def _measure_shapes(network: VoxelAutoencoder, batch: Batch) -> Figures:
+    logits = network(batch["grids"])
+    return {"loss": binary_loss(logits, batch["grids"]), "shape_iou": _mean_iou(logits, batch["grids"])}
+
+
+def _measure_layout(network: DispNet, batch: Batch) -> Figures:
+    return {"loss": layout_loss(network(batch["coarse_images"]), batch["inverse_depth"])}
+
+
+def _measure_objects(network: ObjectNetwork, stage: ObjectStage, batch: Batch) -> Figures:
+    features = network(batch["images"], batch["coarse_images"], batch["regions"], batch["corners"])
+    positives = len(batch["rotation_bin"])
+    factors = network.factors(features[:positives])
+    losses = pose_losses(factors, batch["rotation_bin"], batch["translation_m"], batch["scale_m"])
+    errors = {
+        "translation_error_m": (factors.translation_m - batch["translation_m"]).norm(dim=1).median(),
+        "scale_error": ((factors.log_scale - batch["scale_m"].log()).abs().mean(1) / np.log(2)).median(),
+        "rotation_bin_accuracy": (factors.rotation_logits.argmax(1) == batch["rotation_bin"]).float().mean(),
+    }
+    if stage.shape_target == "code":
+        losses["shape"] = code_loss(factors.shape_code, batch["codes"])
+    else:
+        logits = network.decoder(factors.shape_code[: len(batch["grids"])])
+        losses["shape"], errors["shape_iou"] = binary_loss(logits, batch["grids"]), _mean_iou(logits, batch["grids"])
+    if stage.boxes == "proposed":
+        is_positive = torch.arange(len(features), device=features.device) < positives
+        losses["objectness"] = binary_loss(network.objectness_logits(features), is_positive)
+    total = torch.stack([getattr(stage, f"{name}_weight") * loss for name, loss in losses.items()]).sum()
+    return {"loss": total} | {f"{name}_loss": loss for name, loss in losses.items()} | errors
+
+
+def _mean_iou(logits: Tensor, grids: Tensor) -> Tensor:
+    filled = logits.detach().sigmoid() > OCCUPIED
+    return ((filled & grids).sum((1, 2, 3)) / (filled | grids).sum((1, 2, 3)).clamp(min=1)).mean()
