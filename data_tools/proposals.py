@@ -21,7 +21,7 @@ def edge_boxes(image: np.ndarray, max_boxes: int) -> np.ndarray:
 
 
 def is_recalled(true_boxes: np.ndarray, proposals: np.ndarray) -> np.ndarray:
-    return (box_iou(true_boxes, proposals) >= RECALL_IOU).any(1)
+    return box_iou(true_boxes, proposals).max(1, initial=0) >= RECALL_IOU
 
 
 def _edges(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

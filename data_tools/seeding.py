@@ -35,5 +35,9 @@ class Random(np.random.Generator):
     def count(self, least: int, most: int) -> int:
         return int(self.integers(least, most + 1))
 
+    def point_in(self, bounds: Sequence[float]) -> np.ndarray:
+        """Uniform within (least x, least y, most x, most y)."""
+        return np.asarray(self.uniform(bounds[:2], bounds[2:]))
+
     def sign(self) -> int:
         return self.pick((-1, 1))

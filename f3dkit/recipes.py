@@ -78,8 +78,9 @@ _PAPER = Recipe(
 
 _SHORT = ObjectStage(
     epochs=4,
-    learning_rate=8e-4,
-    final_rate_share=0.4,
+    batch_size=12,
+    learning_rate=7e-4,
+    final_rate_share=0.6,
     warmup_steps=30,
     positives_per_image=12,
     shape_weight=4,
@@ -90,18 +91,18 @@ _SHORT = ObjectStage(
 _SHORT_2 = replace(_SHORT, epochs=2, learning_rate=4e-4, boxes="proposed", positives_per_image=6, boxes_per_image=20)
 _SMALL = replace(
     _PAPER,
-    autoencoder=Schedule(epochs=13, batch_size=16, learning_rate=4e-3, final_rate_share=0.02, warmup_steps=20),
-    layout=Schedule(epochs=2, batch_size=16, learning_rate=5e-4, final_rate_share=0.01, warmup_steps=30),
+    autoencoder=Schedule(epochs=10, batch_size=16, learning_rate=3e-3, final_rate_share=0.02, warmup_steps=20),
+    layout=Schedule(epochs=2, batch_size=16, learning_rate=3e-4, final_rate_share=0.01, warmup_steps=30),
     stage1=_SHORT,
     stage2=_SHORT_2,
     stage3=replace(
         _SHORT_2,
         epochs=1,
-        learning_rate=2e-4,
+        learning_rate=2.5e-4,
         final_rate_share=0.01,
         shape_target="voxels",
         shape_weight=15,
-        decoded_per_batch=24,
+        decoded_per_batch=36,
     ),
     coarse_size=(64, 128),
     frozen_blocks=1,
@@ -111,11 +112,11 @@ _SMALL = replace(
 
 _DEMO = replace(
     _SMALL,
-    autoencoder=replace(_SMALL.autoencoder, epochs=6, batch_size=8, learning_rate=8e-3, warmup_steps=5),
+    autoencoder=replace(_SMALL.autoencoder, epochs=6, warmup_steps=5),
     layout=replace(_SMALL.layout, epochs=1, batch_size=8, warmup_steps=5),
-    stage1=replace(_SMALL.stage1, epochs=3, warmup_steps=5),
-    stage2=replace(_SMALL.stage2, epochs=2, warmup_steps=5),
-    stage3=replace(_SMALL.stage3, warmup_steps=5, decoded_per_batch=12),
+    stage1=replace(_SMALL.stage1, epochs=3, batch_size=8, warmup_steps=5),
+    stage2=replace(_SMALL.stage2, epochs=2, batch_size=8, warmup_steps=5),
+    stage3=replace(_SMALL.stage3, batch_size=8, warmup_steps=5, decoded_per_batch=12),
     coarse_size=(64, 64),
     validation_batches=3,
 )

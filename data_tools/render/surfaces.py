@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from data_tools.meshes import TEXTURE_SIDE
+from data_tools.houses import Vector
+from data_tools.meshes import TEXTURE_SIDE, Mesh
 from data_tools.render.finishes import BLACK, WHITE, Look, look_of
 from data_tools.render.patterns import MIP_LEVELS, VARIANTS, mipmap, pattern_bank, pattern_index
 from data_tools.render.raycast import Hits
@@ -28,9 +29,9 @@ class Surfaces:
 
     def __init__(self, stage: Stage) -> None:
         info = stage.house.info
-        owners = [(stage.house.shell, info.id, np.ones(3))]
+        owners: list[tuple[Mesh, object, Vector]] = [(stage.house.shell, info.id, (1, 1, 1))]
         owners += [(mesh, p.appearance, p.size_m) for mesh, p in zip(stage.models, info.placements, strict=True)]
-        looks, textures, own_textures = [], [], []
+        looks, textures, own_textures = [], [], list[np.ndarray]()
         for mesh, appearance, _ in owners:
             for material in mesh.materials:
                 if material.finish:

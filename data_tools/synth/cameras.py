@@ -38,7 +38,7 @@ def choose_viewpoints(
     if rule == "thesis":
         searches = [_thesis_views(scout, size, sector, rng) for sector in rng.permutation(6)]
     else:
-        order = np.resize(rng.permutation(targets), 2 * count) if targets else []
+        order = np.resize(rng.permutation(targets), 2 * count if targets else 0)
         searches = [_varied_views(scout, size, target, rng) for target in order]
     for search in searches:
         if count and (found := next(search, None)):
@@ -87,7 +87,7 @@ class _Scout:
         self._reach = np.reshape([placement.size_m for placement in placements], (-1, 3)) / 2 + CLEARANCE_M
 
     def random_position(self, height: float, rng: Random) -> np.ndarray:
-        x, z = rng.uniform(*np.reshape(self._area.bounds, (2, 2)))
+        x, z = rng.point_in(self._area.bounds)
         return np.array([x, self._floor_y + height, z])
 
     def is_free(self, position: np.ndarray) -> bool:

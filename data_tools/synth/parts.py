@@ -56,6 +56,10 @@ class Parts:
         """A straight bar whose radius at `end` is `taper` times that at `start`. Four sides make it square."""
         self.tube(finish, [start, end], np.array([radius, radius * taper]), sides)
 
+    def post(self, finish: str, x: float, z: float, height: float, radius: float, sides: int = 4) -> None:
+        """An upright rod that stands on the floor."""
+        self.rod(finish, (x, 0, z), (x, height, z), radius, sides=sides)
+
     def tube(self, finish: str, path: Sequence[Point], radius: float | np.ndarray, sides: int = 8) -> None:
         """A bar bent through the points of `path`."""
         points = np.array(path, float)

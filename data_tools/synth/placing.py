@@ -82,7 +82,7 @@ class Furnisher:
     def random_spot(self, from_walls_m: float) -> np.ndarray:
         inner = self._area.buffer(-from_walls_m)
         while True:
-            xz = self.rng.uniform(*np.reshape(inner.bounds, (2, 2)))
+            xz = self.rng.point_in(inner.bounds)
             if shapely.contains_xy(inner, *xz):
                 return xz
 

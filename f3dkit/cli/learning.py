@@ -43,9 +43,8 @@ def train(
     click.echo(f"Run {run.name}, in {run.folder}")
     for done, record in run.record.stages.items():
         figures = ", ".join(f"{key} {value:.3f}" for key, value in record.validation.items() if "_loss" not in key)
-        click.echo(
-            f"{stage_label(done)}: {record.steps} steps in {record.seconds / 60:.1f} min. Validation: {figures or 'none'}"
-        )
+        effort = f"{record.steps} steps in {record.seconds / 60:.1f} min"
+        click.echo(f"{stage_label(done)}: {effort}. Validation: {figures or 'none'}")
 
 
 @click.command()

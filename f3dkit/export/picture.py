@@ -74,7 +74,8 @@ def _draw_from_above(axes: Axes, scene: Scene, meshes: list[Mesh]) -> None:
     for side in (-camera.cx, camera.width - camera.cx):
         axes.plot([0, 50 * side / camera.fx], [0, 50], color="grey", linewidth=0.8)
     for index, mesh in enumerate(meshes):
-        axes.text(*mesh.vertices.mean(0)[::2], str(index + 1), ha="center", va="center", size=8)
+        centre = mesh.vertices.mean(0)
+        axes.text(centre[0], centre[2], str(index + 1), ha="center", va="center", size=8)
     ticks = {
         name: np.arange(np.ceil(low), high) for name, low, high in (("xticks", *extent[:2]), ("yticks", *extent[2:]))
     }

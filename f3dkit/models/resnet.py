@@ -24,8 +24,9 @@ class ResNetTrunk(nn.Module):
     def __init__(self, blocks: int, frozen_blocks: int, pretrained: bool) -> None:
         super().__init__()
         resnet = pretrained_resnet() if pretrained else timm.create_model("resnet18")
-        stem = nn.Sequential(resnet.conv1, resnet.bn1, resnet.maxpool, resnet.act1)  # pooling commutes with ReLU
-        self.stages = nn.Sequential(stem, *(getattr(resnet, f"layer{index + 1}") for index in range(blocks)))
+        # Pooling commutes with the ReLU, and leaves it a quarter of the work.
+        stem = nn.Sequential(*map(resnet.get_submodule, ("conv1", "bn1", "maxpool", "act1")))
+        self.stages = nn.Sequential(stem, *(resnet.get_submodule(f"layer{index + 1}") for index in range(blocks)))
         self._frozen_count = frozen_blocks + 1 if frozen_blocks else 0
         self.stages[: self._frozen_count].requires_grad_(False)
         self.register_buffer("mean", torch.tensor([0.485, 0.456, 0.406]) * 255, persistent=False)

@@ -40,6 +40,12 @@ class VoxelAutoencoder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.encoder, self.decoder = VoxelEncoder(), VoxelDecoder()
+        # With equal deviations, one learning rate suits every layer: they have from 27 to 8,192 inputs.
+        for layer in self.modules():
+            if isinstance(layer, nn.Conv3d | nn.ConvTranspose3d):
+                nn.init.normal_(layer.weight, std=0.04)
+        assert self.decoder.logit.bias is not None
+        nn.init.constant_(self.decoder.logit.bias, -1)  # most cells are empty
 
     def forward(self, grids: Tensor) -> Tensor:
         return self.decoder(self.encoder(grids))

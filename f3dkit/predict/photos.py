@@ -53,9 +53,9 @@ def _decode(image: Image.Image, name: str) -> Photo:
             f"sides of at least {MIN_SIDE} pixels, and proportions up to {MAX_ASPECT}:1."
         )
     focal_mm = image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
-    known = isinstance(focal_mm, int) and focal_mm > 0  # cameras write 0 for "unknown"
+    focal_mm = focal_mm if isinstance(focal_mm, int) else 0  # cameras also write 0 for "unknown"
     upright = ImageOps.exif_transpose(image)
     if upright.mode.startswith("I;16"):  # Pillow would clip it to white
         upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
-    focal_px = focal_mm * math.hypot(short, long) / _FULL_FRAME_DIAGONAL_MM if known else None
+    focal_px = focal_mm * math.hypot(short, long) / _FULL_FRAME_DIAGONAL_MM if focal_mm > 0 else None
     return Photo(np.array(upright.convert("RGB")), focal_px)

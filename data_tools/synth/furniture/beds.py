@@ -81,7 +81,7 @@ def four_poster(p: Parts, rng: Random) -> str:
     post = rng.uniform(0.022, 0.04)
     _ends(p, rng, "wood", width, length, deck, (rng.uniform(0.95, 1.3), deck + 0.2), "panel", post)
     with p.both_sides(), p.both_ends():
-        p.rod("wood", *[(width / 2 + post, y, length / 2 + post) for y in (0, height)], post, sides=6)
+        p.post("wood", width / 2 + post, length / 2 + post, height, post, sides=6)
     if height > 1.8:
         rails(p, "wood", width + 4 * post, length + 4 * post, (height - 0.05, height), 0.04)
     _bedding(p, rng, width, length, deck)
@@ -100,7 +100,7 @@ def bunk(p: Parts, rng: Random) -> str:
         p.box(finish, (width / 2, width / 2 + 0.025), (height - 0.14, height - 0.07), length)
     x, z = width / 2 + 0.05, rng.uniform(0, length / 2 - 0.4)
     for rail_z in (z, z + 0.38):
-        p.rod(finish, (x, 0, rail_z), (x, height - 0.08, rail_z), 0.016, sides=4)
+        p.post(finish, x, rail_z, height - 0.08, 0.016)
     for y in np.linspace(0.3, decks[1], 4):
         p.rod(finish, (x, y, z), (x, y, z + 0.38), 0.014)
     return "bed"
@@ -130,7 +130,7 @@ def _ends(
     for side, height in zip((-1, 1), heights, strict=True):
         with p.at((0, 0, side * (length / 2 + post))):
             with p.both_sides():
-                p.rod(finish, *[(width / 2 + post, y, 0) for y in (0, height + rng.pick((0, 0.04)))], post, sides=4)
+                p.post(finish, width / 2 + post, 0, height + rng.pick((0, 0.04)), post)
             if height > deck + 0.05:
                 infill(p, rng, finish, width + post, (deck - 0.05, height), style, 0.02)
 

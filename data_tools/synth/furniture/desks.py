@@ -15,7 +15,7 @@ def single_pedestal(p: Parts, rng: Random) -> str:
         p.box("wood", (0.01 - width / 2, 0.04 - width / 2), (0, under), depth - 0.03)
     else:
         with p.both_ends():
-            p.rod(frame_finish(rng, 0.6), *[(0.05 - width / 2, y, depth / 2 - 0.05) for y in (0, under)], 0.02, sides=4)
+            p.post(frame_finish(rng, 0.6), 0.05 - width / 2, depth / 2 - 0.05, under, 0.02)
     _modesty_panel(p, rng, width, depth, under)
     return "desk"
 

@@ -1,0 +1,45 @@
+"""Small asymmetric inputs with known answers."""
+
+import io
+from zipfile import ZipFile
+
+import numpy as np
+import trimesh
+from PIL import Image
+
+
+def cuboid(low, high):
+    return trimesh.creation.box(bounds=np.array([low, high], float))
+
+
+def marked_chair():
+    """0.5 wide, 1.0 high and 0.6 deep, facing +z: a seat, a back at -z, and one arm at +x."""
+    seat, back = cuboid((0, 0, 0), (0.5, 0.4, 0.6)), cuboid((0, 0.4, 0), (0.5, 1.0, 0.1))
+    return trimesh.util.concatenate([seat, back, cuboid((0.4, 0.4, 0.1), (0.5, 0.7, 0.6))])
+
+
+def assert_is_marked_chair(model):
+    np.testing.assert_allclose(model.info.size_m, (0.5, 1.0, 0.6), atol=1e-5)
+    vertices = model.mesh.vertices
+    np.testing.assert_allclose([vertices.min(0), vertices.max(0)], [[-0.5] * 3, [0.5] * 3], atol=1e-5)
+    assert vertices[vertices[:, 1] > 0.45, 2].max() < -0.3, "the back is at -z"
+    assert vertices[(vertices[:, 1] > 0.1) & (vertices[:, 2] > 0.4), 0].min() > 0.25, "the arm is at +x"
+
+
+def write_library(path, mesh, extra="", name="Fauteuil d'été chair"):
+    """An .sh3f with one red-textured piece, in ISO-8859-1 as real ones are."""
+    lines = ["mtllib piece.mtl", "usemtl cloth", "vt 0.5 0.5"]
+    lines += [f"v {x} {y} {z}" for x, y, z in mesh.vertices]
+    lines += ["f " + " ".join(f"{corner + 1}/1" for corner in face) for face in mesh.faces]
+    texture = io.BytesIO()
+    Image.new("RGB", (4, 4), (200, 10, 10)).save(texture, "PNG")
+    catalogue = (
+        f"id=Test#Library\nlicense=CC0\nname#1={name}\nmodel#1=/maker/piece/piece.obj\ncreator#1=Test\n"
+        f"width#1=50\nheight#1=100.0 \ndepth#1=60\n{extra}\nname#3=After a gap\n"
+    )
+    with ZipFile(path, "w") as archive:
+        archive.writestr("PluginFurnitureCatalog.properties", catalogue.encode("latin-1"))
+        archive.writestr("maker/piece/piece.obj", "\n".join(lines))
+        archive.writestr("maker/piece/piece.mtl", "newmtl cloth\nKd 1 1 1\nmap_Kd cloth.png\n")
+        archive.writestr("maker/piece/cloth.png", texture.getvalue())
+    return path
