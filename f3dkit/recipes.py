@@ -77,7 +77,7 @@ _PAPER = Recipe(
 )
 
 _SHORT = ObjectStage(
-    epochs=4,
+    epochs=5,
     batch_size=12,
     learning_rate=7e-4,
     final_rate_share=0.6,

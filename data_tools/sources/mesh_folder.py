@@ -1,6 +1,7 @@
 """A user's own meshes, in one folder per class, with optional catalog.toml files that state units and axes."""
 
 import hashlib
+import logging
 import tomllib
 from functools import partial
 from pathlib import Path
@@ -22,7 +23,9 @@ from data_tools.synth.roles import catalogue_role, is_held_out
 CONVENTIONS_FILE = "catalog.toml"
 METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 _LONGEST_SIDE_M = (0.25, 6.0)  # furniture outside this range is in other units than stated
+_ASSET_SUFFIXES = (".mtl", ".png", ".jpg", ".jpeg", ".bmp", ".tga", ".webp")
 _FOLDER_NAMES = {"tv": "television", "couch": "sofa", "couche": "sofa", "armchair": "chair"}
+log = logging.getLogger(__name__)
 
 Axis = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
 
@@ -51,18 +54,26 @@ class Conventions(BaseModel, frozen=True, extra="forbid"):
 
 def list_folder(root: Path, stated: dict[str, str]) -> list[Entry]:
     """`stated` gives units, up or front for the files that no catalog.toml covers."""
-    entries = []
-    for path in sorted(root.rglob("*")):
+    entries, others = [], set()
+    files = [path for path in sorted(root.rglob("*")) if path.is_file() and not _is_hidden(path.relative_to(root))]
+    assets = digest([_file_checksum(path) for path in files if path.suffix.lower() in _ASSET_SUFFIXES])
+    for path in (path for path in files if path.suffix.lower() in MESH_SUFFIXES):
         parts = path.relative_to(root).parts
-        if path.suffix.lower() not in MESH_SUFFIXES or any(part.startswith((".", "__MACOSX")) for part in parts):
-            continue
         if len(parts) == 1:
             raise InputError(f"{path} is in no class folder. Move it into one of: {', '.join(CLASSES)}, clutter.")
         conventions = _conventions_for(path, root, stated)
         model_id, category = f"folder/{root.resolve().name}/{'/'.join(parts)}", _category(parts[0])
-        checksum = digest(model_id, conventions.model_dump(), _file_checksum(path))
+        if category not in (*CLASSES, "clutter"):
+            others.add(parts[0])
+        checksum = digest(model_id, conventions.model_dump(), _file_checksum(path), assets)
         entries.append(Entry(str(path), checksum, partial(_read_model, path, model_id, category, conventions)))
+    if others:
+        log.warning("%s: used as clutter, not being one of the classes: %s", root, ", ".join(sorted(others)))
     return entries
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith((".", "__MACOSX")) for part in path.parts)
 
 
 def _category(folder_name: str) -> str:
@@ -71,15 +82,9 @@ def _category(folder_name: str) -> str:
     return singular if singular in CLASSES else name
 
 
-def _file_checksum(path: Path) -> list[object]:
-    """Of the mesh's bytes, and of the size and date of the materials and textures that may belong to it."""
-    try:
-        check_file_size(path.stat().st_size)
-    except ValueError as error:
-        raise InputError(f"{path} is {error}") from error
-    beside = path.parent.rglob("*") if path.suffix.lower() == ".obj" else ()
-    assets = sorted(item for item in beside if item.suffix.lower() in (".mtl", ".png", ".jpg", ".jpeg"))
-    return [hashlib.sha256(path.read_bytes()).hexdigest(), [(a.stat().st_size, a.stat().st_mtime_ns) for a in assets]]
+def _file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _conventions_for(path: Path, root: Path, stated: dict[str, str]) -> Conventions:
@@ -98,6 +103,7 @@ def _conventions_for(path: Path, root: Path, stated: dict[str, str]) -> Conventi
 
 
 def _read_model(path: Path, model_id: str, category: str, conventions: Conventions) -> Model:
+    check_file_size(path.stat().st_size)
     mesh = read_mesh(path.read_bytes(), path.suffix, FilePathResolver(str(path)))
     unit_mesh, size_m = mesh.moved(conventions.T_object_file()).in_unit_box()
     if category in CLASSES and not _LONGEST_SIDE_M[0] <= size_m.max() <= _LONGEST_SIDE_M[1]:

@@ -11,7 +11,14 @@ from data_tools.settings import SPLITS, Settings
 from data_tools.sources.catalog import Entry
 from data_tools.sources.mesh_folder import list_folder
 from data_tools.sources.sh3f import list_library
-from data_tools.store.houses import open_library, read_house_infos, read_model_infos, write_houses, write_models
+from data_tools.store.houses import (
+    open_library,
+    read_house_infos,
+    read_model_infos,
+    read_skipped_models,
+    write_houses,
+    write_models,
+)
 from data_tools.store.workspace import Job, Plan, Workspace
 from data_tools.synth import furniture
 from data_tools.synth import rooms as room_builder
@@ -30,8 +37,9 @@ def generate(
     catalogs: Sequence[Path] = (),
     conventions: dict[str, str] | None = None,
 ) -> None:
-    """Make the workspace hold exactly these houses. It is unchanged if anything fails.
+    """Make the workspace hold exactly these houses. It is unchanged if this raises.
 
+    Unreadable catalogue models are listed under "skipped" in the models' summary, unless none can be read.
     `conventions` may state "units", "up" and "front" for folders of meshes.
     """
     entries = list({entry.checksum: entry for path in catalogs for entry in _list(path, conventions or {})}.values())
@@ -41,6 +49,7 @@ def generate(
         models = Plan("models", versions, (), jobs, "models", _count_models)
 
         shards = tuple(workspace.build(models))
+        _count_models(list(shards))  # refuses a useless catalogue before any room is furnished
         ids = [f"room-{seed}-{index:06d}" for index in range(rooms)]
         jobs = [
             Job([batch, [path.name for path in shards]], partial(_write_houses, batch, settings, shards), len(batch))
@@ -91,7 +100,13 @@ def _write_builtin(families: tuple[furniture.Family, ...], seed: int, indices: l
 
 
 def _write_catalogue(entries: list[Entry], path: Path) -> None:
-    write_models(path, [entry.load() for entry in entries])
+    models, skipped = [], []
+    for entry in entries:
+        try:
+            models.append(entry.load())
+        except InputError as error:
+            skipped.append(str(error))
+    write_models(path, models, skipped)
 
 
 def _write_houses(ids: list[str], settings: Settings, model_shards: tuple[Path, ...], path: Path) -> None:
@@ -108,9 +123,14 @@ def _count_models(shards: list[Path]) -> dict[str, Any]:
     infos = [info for path in shards for info in read_model_infos(path)]
     if repeated := [name for name, count in Counter(info.id for info in infos).items() if count > 1]:
         raise InputError(f"Two catalogues hold different models named {repeated[0]}. Rename or leave out one of them.")
+    from_catalogues = sum(not info.id.startswith("builtin/") for info in infos)
+    skipped = [reason for path in shards for reason in read_skipped_models(path)]
+    if skipped and not from_catalogues:
+        raise InputError(f"No catalogue model could be used ({len(skipped)} tried). {skipped[0]}")
     return {
         "count": len(infos),
-        "from_catalogues": sum(not info.id.startswith("builtin/") for info in infos),
+        "from_catalogues": from_catalogues,
+        "skipped": skipped,
         "held_out": sum(info.held_out for info in infos),
     }
 

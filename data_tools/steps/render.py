@@ -12,8 +12,7 @@ from data_tools.render.surfaces import Surfaces
 from data_tools.render.view import shade, visible_objects
 from data_tools.seeding import Random
 from data_tools.settings import SPLITS, Settings
-from data_tools.store.files import open_shard
-from data_tools.store.houses import ModelLibrary, open_library, read_houses
+from data_tools.store.houses import ModelLibrary, item_count, open_library, read_houses
 from data_tools.store.views import read_views, write_views
 from data_tools.store.workspace import Job, Plan, Workspace
 from data_tools.synth.cameras import choose_viewpoints
@@ -34,7 +33,7 @@ def ensure_views(workspace: Workspace) -> dict[str, Any]:
             "per_room": settings.data.views_per_room,
         }
         jobs = [
-            Job(shard.name, partial(_write, shard, models, settings), len(open_shard(shard)["info"]))
+            Job(shard.name, partial(_write, shard, models, settings), item_count(shard))
             for shard in workspace.shards("houses")
         ]
         return workspace.ensure(Plan("views", recipe, ("houses",), jobs, "houses", _summarise))

@@ -8,7 +8,7 @@ import numpy as np
 
 from data_tools.settings import VoxelFit
 from data_tools.store.derived import read_table, write_shapes
-from data_tools.store.houses import read_model_infos, read_models
+from data_tools.store.houses import item_count, read_models
 from data_tools.store.workspace import Job, Plan, Workspace
 from data_tools.voxels import grid_fill, voxelize
 
@@ -19,10 +19,8 @@ def ensure_voxels(workspace: Workspace) -> dict[str, Any]:
     workspace.require_data()
     with workspace.locked():
         fit = workspace.settings.voxel_fit
-        jobs = [
-            Job(shard.name, partial(_write, shard, fit), len(read_model_infos(shard)))
-            for shard in workspace.shards("models")
-        ]
+        counts = {shard: item_count(shard) for shard in workspace.shards("models")}
+        jobs = [Job(shard.name, partial(_write, shard, fit), count) for shard, count in counts.items() if count]
         return workspace.ensure(
             Plan("voxels", {"version": VERSION, "voxel_fit": fit}, ("models",), jobs, "models", _summarise)
         )

@@ -72,7 +72,8 @@ def _open_shard(path: Path, _process_id: int) -> h5py.File:
     try:
         return h5py.File(path, "r", locking=False)
     except OSError as error:
-        raise InputError(f"{path} is missing or damaged. Delete it and run the command again to rebuild it.") from error
+        remedy = "`f3d generate`" if path.parent.name in ("models", "houses") else "the command"
+        raise InputError(f"{path} is missing or damaged. Delete it and run {remedy} again to rebuild it.") from error
 
 
 def write_columns(group: h5py.Group, columns: dict[str, np.ndarray]) -> None:

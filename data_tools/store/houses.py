@@ -15,12 +15,24 @@ from data_tools.store.files import new_shard, open_shard
 _ARRAYS = ("vertices", "faces", "uv", "face_material")
 
 
-def write_models(path: Path, models: Sequence[Model]) -> None:
-    _write_items(path, [(model.info, model.mesh) for model in models])
+def write_models(path: Path, models: Sequence[Model], skipped: Sequence[str] = ()) -> None:
+    """`skipped` says why each model that should be here isn't."""
+    with new_shard(path) as file:
+        _write_items(file, [(model.info, model.mesh) for model in models])
+        file["skipped"] = json.dumps(skipped)
 
 
 def write_houses(path: Path, houses: Sequence[House]) -> None:
-    _write_items(path, [(house.info, house.shell) for house in houses])
+    with new_shard(path) as file:
+        _write_items(file, [(house.info, house.shell) for house in houses])
+
+
+def read_skipped_models(path: Path) -> list[str]:
+    return json.loads(open_shard(path)["skipped"][()])
+
+
+def item_count(path: Path) -> int:
+    return len(open_shard(path)["info"])
 
 
 def read_model_infos(path: Path) -> list[ModelInfo]:
@@ -56,17 +68,16 @@ def open_library(shards: tuple[Path, ...]) -> ModelLibrary:
     return ModelLibrary(shards)
 
 
-def _write_items(path: Path, items: Sequence[tuple[BaseModel, Mesh]]) -> None:
-    with new_shard(path) as file:
-        file.create_dataset("info", data=[info.model_dump_json() for info, _ in items], dtype=h5py.string_dtype())
-        for row, (_, mesh) in enumerate(items):
-            group = file.create_group(f"meshes/{row}")
-            for name in _ARRAYS:
-                group[name] = getattr(mesh, name)
-            group["materials"] = json.dumps([(material.finish, material.colour) for material in mesh.materials])
-            for index, material in enumerate(mesh.materials):
-                if material.texture is not None:
-                    group[f"texture-{index}"] = material.texture
+def _write_items(file: h5py.File, items: Sequence[tuple[BaseModel, Mesh]]) -> None:
+    file.create_dataset("info", data=[info.model_dump_json() for info, _ in items], dtype=h5py.string_dtype())
+    for row, (_, mesh) in enumerate(items):
+        group = file.create_group(f"meshes/{row}")
+        for name in _ARRAYS:
+            group[name] = getattr(mesh, name)
+        group["materials"] = json.dumps([(material.finish, material.colour) for material in mesh.materials])
+        for index, material in enumerate(mesh.materials):
+            if material.texture is not None:
+                group[f"texture-{index}"] = material.texture
 
 
 @lru_cache(maxsize=1024)

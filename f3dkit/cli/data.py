@@ -24,6 +24,8 @@ _STEPS = ("voxelize", "render", "proposals", "baselines")
 @click.option("--seed", type=click.IntRange(min=0), default=0)
 @click.option("--preset", type=click.Choice(list(DATA_PRESETS)), help="Image size and schedules.  [default: small]")
 @options.cameras
+@click.option("--val-share", type=click.FloatRange(0, 0.45), help="Of the houses.  [default: 0.15]")
+@click.option("--test-share", type=click.FloatRange(0, 0.45), help="Of the houses.  [default: 0.10]")
 @click.option("--units", type=click.Choice(["m", "cm", "mm", "in", "ft"]), help="Of mesh folders.  [default: m]")
 @click.option("--up", type=_AXES, metavar="AXIS", help="Of mesh folders, such as +z.  [default: +y]")
 @click.option("--front", type=_AXES, metavar="AXIS", help="Of mesh folders, such as -y.  [default: +z]")
@@ -35,6 +37,8 @@ def generate(
     seed: int,
     preset: str | None,
     cameras: str | None,
+    val_share: float | None,
+    test_share: float | None,
     workers: int | None,
     root: Path,
     **conventions: str | None,
@@ -47,13 +51,17 @@ def generate(
     from data_tools.store.workspace import Workspace
 
     workspace = Workspace(root, workers)
-    settings = workspace.settings.changed(preset=preset, cameras=cameras)
+    settings = workspace.settings.changed(preset=preset, cameras=cameras, val_share=val_share, test_share=test_share)
     stated = {name: value for name, value in conventions.items() if value}
     step.generate(workspace, settings, rooms or settings.data.rooms, seed, catalogs, stated)
     models, houses = workspace.summary("models"), workspace.summary("houses")
     click.echo(f"{models['count']} models: {models['from_catalogues']} from catalogues, {models['held_out']} held out")
     click.echo(f"{houses['count']} houses: {listing(houses['splits'])}")
     click.echo(f"Furniture placed: {listing(houses['objects'])}")
+    click.echo(f"Preset: {settings.preset}, with {settings.data.image_width}x{settings.data.image_height} views")
+    if skipped := models["skipped"]:
+        click.echo("\n".join(f"Skipped: {reason}" for reason in skipped), err=True)
+        raise click.ClickException(f"{len(skipped)} catalogue model(s) were skipped. The rooms use the rest.")
 
 
 @click.command()

@@ -84,7 +84,7 @@ def _check_comparable(workspace: Workspace, runs: Sequence[Run]) -> None:
         if trained.voxel_fit != here.voxel_fit:
             raise InputError(
                 f"The run {run.name} predicts {trained.voxel_fit} voxels, but this workspace holds {here.voxel_fit} "
-                f"ones. Run `f3d preprocess voxelize --fit {trained.voxel_fit}` first."
+                f"ones. Run `f3d preprocess voxelize --fit {trained.voxel_fit}` first, or name other runs."
             )
         if (trained.val_share, trained.test_share) != (here.val_share, here.test_share):
             raise InputError(f"The run {run.name} was trained with another split, so it may have seen these houses.")

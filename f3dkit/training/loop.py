@@ -62,7 +62,7 @@ def fit(
     recent: list[Figures] = []
     with (
         SummaryWriter(str(curves), purge_step=first_step + 1) as writer,
-        tqdm(desc=label, total=steps, initial=first_step, unit=" steps", smoothing=0.05) as progress,
+        tqdm(desc=label, total=steps, initial=first_step, unit=" steps", smoothing=0.05, mininterval=1) as progress,
     ):
         for step, batch in enumerate(_load(batches, range(first_step, steps), device), first_step + 1):
             optimizer.param_groups[0]["lr"] = learning_rate(schedule, step - 1, steps)
@@ -77,12 +77,12 @@ def fit(
             must_save = step < steps and time.monotonic() - saved_at > CHECKPOINT_SECONDS
             if step % _LOG_STEPS == 0 or step == steps or must_save:  # reading a figure waits for the GPU
                 means, recent = _means(recent), []
-                if not math.isfinite(means["loss"]):
-                    raise InputError(f"{label}: the loss is not finite at step {step}. Try a lower learning_rate.")
+                _require_finite(means, label, step)
                 progress.set_postfix(loss=f"{means['loss']:.4f}", refresh=False)
                 _write(writer, "train", means, step)
             if step % validation_steps == 0 or step == steps:
                 validation = _validate(task, recipe, schedule, device)
+                _require_finite(validation, label, step)
                 _write(writer, "validation", validation, step)
             if must_save:
                 save_checkpoint(checkpoint, network, optimizer, step, time.monotonic() - started_at)
@@ -114,6 +114,11 @@ def _validate(task: Task, recipe: Recipe, schedule: Schedule, device: torch.devi
 
 def _means(figures: list[Figures]) -> dict[str, float]:
     return {name: torch.stack([row[name] for row in figures]).mean().item() for name in figures[0]}
+
+
+def _require_finite(means: dict[str, float], label: str, step: int) -> None:
+    if not all(map(math.isfinite, means.values())):
+        raise InputError(f"{label}: the loss is not finite at step {step}. Try a lower learning_rate.")
 
 
 def _write(writer: SummaryWriter, split: str, means: dict[str, float], step: int) -> None:

@@ -99,6 +99,16 @@ def test_a_bad_catalogue_is_named_and_changes_nothing(scratch, tmp_path, name):
     assert Workspace(scratch).manifest == before and Workspace(scratch).is_current("proposals")
 
 
+def test_one_bad_model_among_good_ones_is_skipped(scratch, tmp_path, monkeypatch):
+    monkeypatch.setattr("data_tools.steps.generate.MODELS_PER_SHARD", 1)  # so that a shard ends up empty
+    save_chair(tmp_path / "mine" / "chair" / "good.stl")
+    (tmp_path / "mine" / "chair" / "bad.glb").write_bytes(b"glTF")
+    options = ("--workspace", scratch, "--workers", 1)
+    result = run_f3d("generate", "--rooms", 2, "--catalog", tmp_path / "mine", *options, status=1)
+    assert "bad.glb" in result.stderr and "1 from catalogues" in result.stdout
+    assert run_f3d("preprocess", "voxelize", *options).stdout.startswith("97 voxel grids")
+
+
 def test_catalogue_models_are_placed_and_an_edit_is_noticed(scratch, tmp_path):
     generate = ("generate", "--rooms", 30, "--catalog", tmp_path / "mine", "--workspace", scratch, "--workers", 1)
     for index in range(6):
