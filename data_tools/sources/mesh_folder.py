@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 import tomllib
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,7 @@ from data_tools.sources.mesh_files import MESH_SUFFIXES, check_file_size, read_m
 from data_tools.synth.roles import catalogue_role, is_held_out
 
 CONVENTIONS_FILE = "catalog.toml"
+_CONVENTIONS_NAMES = re.compile(r"catalog(ue)?\.toml(\.txt)?", re.IGNORECASE)  # Notepad adds .txt unseen
 METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 _LONGEST_SIDE_M = (0.25, 6.0)  # furniture outside this range is in other units than stated
 _ASSET_SUFFIXES = (".mtl", ".png", ".jpg", ".jpeg", ".bmp", ".tga", ".webp")
@@ -57,11 +59,12 @@ def list_folder(root: Path, stated: dict[str, str]) -> list[Entry]:
     entries, others = [], set()
     files = [path for path in sorted(root.rglob("*")) if path.is_file() and not _is_hidden(path.relative_to(root))]
     assets = digest([_file_checksum(path) for path in files if path.suffix.lower() in _ASSET_SUFFIXES])
+    conventions_files = [path for path in files if _CONVENTIONS_NAMES.fullmatch(path.name)]
     for path in (path for path in files if path.suffix.lower() in MESH_SUFFIXES):
         parts = path.relative_to(root).parts
         if len(parts) == 1:
             raise InputError(f"{path} is in no class folder. Move it into one of: {', '.join(CLASSES)}, clutter.")
-        conventions = _conventions_for(path, root, stated)
+        conventions = _conventions_for(path, conventions_files, stated)
         model_id, category = f"folder/{root.resolve().name}/{'/'.join(parts)}", _category(parts[0])
         if category not in (*CLASSES, "clutter"):
             others.add(parts[0])
@@ -87,12 +90,12 @@ def _file_checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _conventions_for(path: Path, root: Path, stated: dict[str, str]) -> Conventions:
+def _conventions_for(path: Path, files: list[Path], stated: dict[str, str]) -> Conventions:
     """The file nearest to the mesh wins, key by key."""
     values, origin = dict(stated), "--units, --up and --front"
     try:
-        for folder in reversed(path.relative_to(root).parents):
-            if (file := root / folder / CONVENTIONS_FILE).exists():
+        for file in sorted(files, key=lambda file: len(file.parts)):
+            if file.parent in path.parents:
                 origin = str(file)
                 values |= tomllib.loads(file.read_text(encoding="utf-8-sig"))
         return Conventions.model_validate(values)

@@ -59,6 +59,8 @@ def generate(
     click.echo(f"{houses['count']} houses: {listing(houses['splits'])}")
     click.echo(f"Furniture placed: {listing(houses['objects'])}")
     click.echo(f"Preset: {settings.preset}, with {settings.data.image_width}x{settings.data.image_height} views")
+    if not houses["splits"]["test"] and settings.test_share:
+        click.echo("No house fell in the test split, so `f3d evaluate --split test` needs more --rooms.", err=True)
     if skipped := models["skipped"]:
         click.echo("\n".join(f"Skipped: {reason}" for reason in skipped), err=True)
         raise click.ClickException(f"{len(skipped)} catalogue model(s) were skipped. The rooms use the rest.")

@@ -52,14 +52,16 @@ def predict(
     """Turn photos into 3D scenes. A photo that fails is named, and the rest go on."""
     import f3dkit
     from f3dkit.predict import files
-    from f3dkit.predict.boxes_file import read_boxes
+    from f3dkit.predict.boxes_file import BoxesFile
     from f3dkit.predict.photos import read_photo
     from f3dkit.scene import DEFAULT_MIN_SCORE
 
     photos = files.find_photos(inputs)
     stems = files.output_stems(photos)
     files.check_nothing_is_lost(out, stems, formats)
-    boxes = read_boxes(boxes_path) if boxes_path else None
+    boxes = BoxesFile(boxes_path) if boxes_path else None
+    if boxes and len({photo.name for photo in photos}) < len(photos):
+        raise InputError(f"{boxes_path} is keyed by file name, and two photos share one. Predict their folders apart.")
     predictor = f3dkit.load(run, workspace=root, device=device)
     note = " ".join(predictor.run.caveats())
     if note:
@@ -69,9 +71,7 @@ def predict(
     for path, stem in zip(photos, stems, strict=True):
         try:
             photo = read_photo(path)
-            if boxes is not None and path.name not in boxes:
-                raise InputError(f"{boxes_path} has no entry for it. Use an empty list for a photo with no boxes.")
-            given = None if boxes is None else boxes[path.name]
+            given = boxes.boxes_for(path) if boxes else None
             scene = predictor.predict(photo, intrinsics, given, DEFAULT_MIN_SCORE if min_score is None else min_score)
         except InputError as error:
             click.echo(f"Error: {error}" if str(error).startswith(str(path)) else f"Error: {path}: {error}", err=True)

@@ -25,12 +25,14 @@ _COLOURS = colormaps["tab10"](np.arange(10))[:, :3]
 def write_picture(scene: Scene, pixels: np.ndarray, path: Path, note: str = "") -> Path:
     objects = scene.objects
     meshes = [object_mesh(objects, index).moved(objects.T_camera_object(index)) for index in range(len(objects))]
-    figure = Figure(figsize=(14, 4.6), layout="constrained")
-    over_photo, from_above, layout = figure.subplots(1, 3, width_ratios=(1.35, 1, 0.95))
+    figure = Figure(figsize=(14, 5), layout="tight")
+    over_photo, from_above, layout = figure.subplots(1, 3, width_ratios=(1.5, 1, 0.8))
     _draw_over_photo(over_photo, scene, pixels, meshes)
     _draw_from_above(from_above, scene, meshes)
+    near_m, far_m = np.percentile(scene.layout_depth_m, (1, 99))
+    extent = (0, scene.camera.width, scene.camera.height, 0)
     depth = layout.imshow(
-        scene.layout_depth_m, cmap="viridis_r", extent=(0, scene.camera.width, scene.camera.height, 0)
+        scene.layout_depth_m, cmap="viridis_r", vmin=near_m, vmax=far_m, extent=extent, interpolation="bilinear"
     )
     figure.colorbar(depth, ax=layout, location="bottom", label="metres", shrink=0.8)
     layout.set(title="Depth of the empty room", xticks=(), yticks=())

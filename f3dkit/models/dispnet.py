@@ -26,6 +26,8 @@ class DispNet(nn.Module):
         )
         self.predict = nn.ModuleList(nn.Conv2d(inputs, 1, 3, padding=1, bias=False) for inputs in joined)
         self.enlarge = nn.ModuleList(nn.ConvTranspose2d(1, 1, 4, 2, 1, bias=False) for _ in self.up)
+        # A random last layer would copy the image's texture into the depth, which takes many steps to unlearn.
+        nn.init.zeros_(self.predict.get_parameter(f"{len(self.up)}.weight"))
         channels_last(self)
 
     def forward(self, images: Tensor) -> Tensor:

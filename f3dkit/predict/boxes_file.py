@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 from typing import Self
+from unicodedata import normalize
 
 from pydantic import BaseModel, FiniteFloat, TypeAdapter, model_validator
 
@@ -21,18 +22,26 @@ class GivenBox(BaseModel, frozen=True):
         return self
 
 
-def read_boxes(path: Path) -> dict[str, list[GivenBox]]:
-    """By photo file name."""
-    try:
-        document = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
-        return TypeAdapter(dict[str, list[GivenBox]]).validate_python(document)
-    except (OSError, ValueError, RecursionError) as error:
-        raise InputError(f"{path} can't be read as boxes: {explain(error)}") from error
+class BoxesFile:
+    def __init__(self, path: Path) -> None:
+        try:
+            document = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+            by_name = TypeAdapter(dict[str, list[GivenBox]]).validate_python(document)
+        except (OSError, ValueError, RecursionError) as error:
+            raise InputError(f"{path} can't be read as boxes: {explain(error)}") from error
+        # macOS may spell an accented file name differently from the editor that wrote the file.
+        self._path, self._by_name = path, {normalize("NFC", name): boxes for name, boxes in by_name.items()}
+
+    def boxes_for(self, photo: Path) -> list[GivenBox]:
+        if (name := normalize("NFC", photo.name)) not in self._by_name:
+            raise InputError(f"{photo} has no entry in {self._path}. Use an empty list for a photo with no boxes.")
+        return self._by_name[name]
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     table: dict[str, object] = {}
     for key, value in pairs:
-        if table.setdefault(key, value) is not value:
+        if key in table:
             raise ValueError(f"{key!r} appears twice")
+        table[key] = value
     return table

@@ -65,7 +65,7 @@ def test_a_folder_states_its_units_and_axes(tmp_path, suffix):
 
 def test_the_nearest_conventions_file_wins_as_notepad_saves_it(tmp_path):
     save_chair(tmp_path / "chair" / "a.obj", Z_UP_IN_CM)
-    (tmp_path / "catalog.toml").write_bytes(b'\xef\xbb\xbfunits = "mm"\r\nup = "+Z"\r\nfront = "-y"\r\n')
+    (tmp_path / "Catalog.TOML.txt").write_bytes(b'\xef\xbb\xbfunits = "mm"\r\nup = "+Z"\r\nfront = "-y"\r\n')
     (tmp_path / "chair" / "catalog.toml").write_text('units = "cm"')
     assert_is_marked_chair(list_folder(tmp_path, {"units": "ft"})[0].load())
 

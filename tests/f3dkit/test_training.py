@@ -59,7 +59,7 @@ def test_the_autoencoder_never_trains_on_held_out_models(trained, dataset):
 def test_each_stage_fits_one_batch(trained, dataset, stage, device):
     task, _ = task_for(trained, dataset, stage, "stage3.decoded_per_batch=3", device=torch.device(device))
     batch = {name: tensor.to(device) for name, tensor in Batches(task.training, task.collate, 3, (0,))[0].items()}
-    optimizer = torch.optim.Adam(task.network.to(device).train().parameters(), 1e-3 if stage != "layout" else 1e-4)
+    optimizer = torch.optim.Adam(task.network.to(device).train().parameters(), 1e-3 if stage != "layout" else 5e-5)
     history = []
     for _ in range(10):
         figures = task.measure(batch)
