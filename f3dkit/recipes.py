@@ -92,7 +92,7 @@ _SHORT_2 = replace(_SHORT, epochs=2, learning_rate=4e-4, boxes="proposed", posit
 _SMALL = replace(
     _PAPER,
     autoencoder=Schedule(epochs=10, batch_size=16, learning_rate=3e-3, final_rate_share=0.02, warmup_steps=20),
-    layout=Schedule(epochs=2, batch_size=16, learning_rate=3e-4, final_rate_share=0.01, warmup_steps=30),
+    layout=Schedule(epochs=1.5, batch_size=16, learning_rate=3e-4, final_rate_share=0.01, warmup_steps=30),
     stage1=_SHORT,
     stage2=_SHORT_2,
     stage3=replace(
