@@ -1,12 +1,13 @@
 """Our voxelizer beside trimesh's, on the same loaded meshes.
 
-python -m tests.benchmarks.voxelize [FOLDER_OF_SH3F_LIBRARIES]
+python -m tests.benchmarks.voxelize [FOLDER_OF_SH3F_LIBRARIES] [--every N]
 """
 
 import sys
 import time
 from pathlib import Path
 
+import click
 import numpy as np
 import trimesh
 from tqdm import tqdm
@@ -28,7 +29,10 @@ def with_trimesh(mesh):
     return mesh.voxelized(1 / (GRID_SIDE - 1)).fill().matrix
 
 
-def main(folder="/usr/share/sweethome3d/furniture"):
+@click.command()
+@click.argument("folder", default="/usr/share/sweethome3d/furniture")
+@click.option("--every", default=1, help="Take every Nth model: trimesh needs about a second for each.")
+def main(folder, every):
     entries = [entry for path in sorted(Path(folder).glob("*.sh3f")) for entry in list_library(path)]
     if not entries:
         sys.exit(f"{folder} holds no .sh3f libraries")
@@ -37,7 +41,7 @@ def main(folder="/usr/share/sweethome3d/furniture"):
     with_trimesh(warm_up)
 
     rows = []
-    for entry in tqdm(entries):
+    for entry in tqdm(entries[::every]):
         mesh = entry.load().mesh
         theirs = trimesh.Trimesh(mesh.vertices + 0.5, mesh.faces, process=False)
         rows.append((len(mesh.faces), seconds(voxelize, mesh.vertices, mesh.faces), seconds(with_trimesh, theirs)))
@@ -55,4 +59,4 @@ def main(folder="/usr/share/sweethome3d/furniture"):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
