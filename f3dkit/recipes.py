@@ -2,7 +2,7 @@
 
 import dataclasses
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
@@ -65,6 +65,9 @@ class Recipe:
 
     def schedule(self, stage: str) -> Schedule:
         return getattr(self, f"stage{stage}" if stage.isdigit() else stage)
+
+    def uses_proposals(self, stages: Iterable[str]) -> bool:
+        return any(isinstance(s, ObjectStage) and s.boxes == "proposed" for s in map(self.schedule, stages))
 
 
 _PAPER = Recipe(

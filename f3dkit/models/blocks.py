@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 
 def channels_last(network: nn.Module) -> None:
@@ -11,6 +11,11 @@ def channels_last(network: nn.Module) -> None:
     for parameter in network.parameters():
         if layout := {4: torch.channels_last, 5: torch.channels_last_3d}.get(parameter.dim()):
             parameter.data = parameter.data.to(memory_format=layout)
+
+
+def full_precision(like: Tensor) -> torch.autocast:
+    """For heads: they are cheap, and bfloat16 would round a distance to centimetres."""
+    return torch.autocast(like.device.type, enabled=False)
 
 
 def leaky() -> nn.Module:

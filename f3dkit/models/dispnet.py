@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from f3dkit.models.blocks import channels_last, conv2d, leaky
+from f3dkit.models.blocks import channels_last, conv2d, full_precision, leaky
 
 
 class DispNet(nn.Module):
@@ -38,5 +38,5 @@ class DispNet(nn.Module):
         skips.pop()
         for up, predict, enlarge in zip(self.up, self.predict, self.enlarge, strict=False):
             features = torch.cat([skips.pop(), up(features), enlarge(predict(features))], dim=1)
-        with torch.autocast(features.device.type, enabled=False):
+        with full_precision(features):
             return self.predict[-1](features.float())[:, 0]

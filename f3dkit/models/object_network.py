@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torchvision.ops import roi_pool
 
-from f3dkit.models.blocks import fully_connected
+from f3dkit.models.blocks import full_precision, fully_connected
 from f3dkit.models.resnet import ResNetTrunk
 from f3dkit.models.voxel_autoencoder import CODE_SIZE, VoxelDecoder
 from f3dkit.recipes import Recipe
@@ -58,7 +58,7 @@ class ObjectNetwork(nn.Module):
         (N, 4): the box in the training camera, divided by that camera's height.
         """
         fine_map, coarse_map = self.fine_trunk(images), self.coarse_trunk(coarse_images)
-        with _full_precision(images):
+        with full_precision(images):
             # roi_pool takes the last pixel inside the box, where our boxes give the edge after it.
             inclusive = regions - regions.new_tensor([0, 0, 0, 1, 1])
             fine = self.fine_head(roi_pool(fine_map, inclusive, _POOLED_SIDE, 1 / _FINE_STRIDE).flatten(1))
@@ -66,14 +66,9 @@ class ObjectNetwork(nn.Module):
             return self.joint(torch.cat([fine, coarse, self.box_head(corners)], dim=1))
 
     def factors(self, features: Tensor) -> Factors:
-        with _full_precision(features):
+        with full_precision(features):
             return Factors(*(head(features) for head in (self.shape, self.rotation, self.translation, self.scale)))
 
     def objectness_logits(self, features: Tensor) -> Tensor:
-        with _full_precision(features):
+        with full_precision(features):
             return self.objectness(features)[:, 0]
-
-
-def _full_precision(like: Tensor) -> torch.autocast:
-    """The heads are cheap, and bfloat16 would round a translation to centimetres."""
-    return torch.autocast(like.device.type, enabled=False)

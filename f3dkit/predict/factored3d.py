@@ -43,9 +43,7 @@ class Factored3D:
         if run.last_stage not in ("1", "2", "3"):
             raise InputError(f"The run {run.name} has no object network yet. Train it with `f3d train --stage 3`.")
         self.record, self.device = run.record, device
-        self.can_detect = any(
-            getattr(run.record.recipe.schedule(s), "boxes", None) == "proposed" for s in run.record.stages
-        )
+        self.can_detect = run.record.recipe.uses_proposals(run.record.stages)
         self._bins_wxyz = np.array(run.record.rotation_bins_wxyz)
         self._objects, self._layout = ObjectNetwork(run.record.recipe, len(self._bins_wxyz)), DispNet()
         for network, stage in ((self._objects, run.last_stage), (self._layout, "layout")):

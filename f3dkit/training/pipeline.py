@@ -60,7 +60,7 @@ def train(
             _carry_over(run, earlier, keys, overwrite)
         if recipe.pretrained and "1" in stages and "1" not in run.record.stages:
             pretrained_resnet()  # fail now, not after the first stages, if it can't be had
-        if any(getattr(recipe.schedule(stage), "boxes", None) == "proposed" for stage in stages):
+        if recipe.uses_proposals(stages):
             ensure_proposals(workspace)
             dataset = Dataset(workspace)
         run.save()
