@@ -1,17 +1,19 @@
 """Reading a preprocessed workspace. Nothing here builds anything: see `data_tools.steps`."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from data_tools.baselines import Baselines
-from data_tools.houses import ModelInfo
-from data_tools.settings import Split
+from data_tools.errors import InputError
+from data_tools.houses import HouseInfo, ModelInfo
+from data_tools.settings import SPLITS, Split
 from data_tools.store.derived import Shapes, read_proposals, read_table
-from data_tools.store.houses import read_model_infos
+from data_tools.store.houses import read_house_infos, read_model_infos
 from data_tools.store.views import Pictures, read_views
-from data_tools.store.workspace import Workspace
+from data_tools.store.workspace import HOUSES, MODELS, VIEWS, Workspace
 from data_tools.views import Objects, View
 
 
@@ -33,9 +35,21 @@ class Dataset:
     def __init__(self, workspace: Workspace) -> None:
         self.settings = workspace.settings
         self._shards = {product: workspace.shards(product) for product in workspace.manifest.products}
+        self._shards |= {group[0]: workspace.shards(*group) for group in (MODELS, HOUSES, VIEWS)}
 
     def samples(self, split: Split) -> list[Sample]:
         return [sample for sample in self._samples if sample.view.split == split]
+
+    def has_objects(self, split: Split) -> bool:
+        return any(not sample.view.objects.ignore.all() for sample in self.samples(split))
+
+    def require_objects(self, split: Split) -> None:
+        if not self.has_objects(split):
+            others = " and ".join(other for other in SPLITS if self.has_objects(other))
+            raise InputError(
+                f"The {split} split shows no furniture{f'; only {others} does' if others else ''}. "
+                "Add rooms with `f3d generate --rooms N`, or choose the splits in `f3d import`."
+            )
 
     def proposals(self, sample: Sample) -> np.ndarray:
         """(N, 4) boxes, best first."""
@@ -44,6 +58,18 @@ class Dataset:
     @cached_property
     def models(self) -> list[ModelInfo]:
         return [info for path in self._shards["models"] for info in read_model_infos(path)]
+
+    @cached_property
+    def models_by_id(self) -> dict[str, ModelInfo]:
+        return {model.id: model for model in self.models}
+
+    def models_only_in(self, *splits: Split) -> set[str]:
+        """The ids of the models that belong to these splits' photos."""
+        photos = (sample.view for split in splits for sample in self.samples(split) if sample.view.photographed)
+        return {model_id for view in photos for model_id in view.objects.model_id.tolist()}
+
+    def houses(self) -> Iterator[HouseInfo]:
+        return (info for path in self._shards["houses"] for info in read_house_infos(path))
 
     @cached_property
     def shapes(self) -> Shapes:
@@ -60,7 +86,11 @@ class Dataset:
     @cached_property
     def _samples(self) -> list[Sample]:
         return [
-            Sample(view, Pictures(path, row), shard_index)
+            Sample(self._with_classes(view), Pictures(path, row), shard_index)
             for shard_index, path in enumerate(self._shards["views"])
             for row, view in enumerate(read_views(path))
         ]
+
+    def _with_classes(self, view: View) -> View:
+        """A photo keeps all its labels, so that the classes can change after an import."""
+        return replace(view, objects=view.objects.of_classes(self.settings.classes)) if view.photographed else view

@@ -32,6 +32,17 @@ def axis_rotation(axis: str, radians: float) -> np.ndarray:
     return rotation
 
 
+def quarter_turns(wxyz: np.ndarray) -> np.ndarray:
+    """(..., 4) -> (..., 4 turns, 4): an object's rotation after 0 to 3 quarter turns about its own up axis."""
+    turns = np.array([axis_rotation("y", turn * np.pi / 2) for turn in range(4)])
+    return wxyz_from_matrix(matrix_from_wxyz(wxyz)[..., None, :, :] @ turns)
+
+
+def turned_sizes(size: np.ndarray, turns: np.ndarray) -> np.ndarray:
+    """(..., 3), (...,) -> (..., 3): an odd number of quarter turns swaps width and depth."""
+    return np.where(turns[..., None] % 2, size[..., ::-1], size)
+
+
 def transform(linear: np.ndarray, translation: np.ndarray) -> np.ndarray:
     """(3, 3), (3,) -> (4, 4)."""
     matrix = np.eye(4)
@@ -69,6 +80,15 @@ class Camera:
         rays[..., 0] = (np.arange(self.width) + 0.5 - self.cx) / self.fx
         rays[..., 1] = ((np.arange(self.height) + 0.5 - self.cy) / self.fy)[:, None]
         return rays
+
+    def world_rays(self, T_world_camera: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The camera's position, and (H·W, 3) directions that advance one metre of depth each."""
+        pose = T_world_camera.astype(np.float32)
+        return pose[:3, 3], self.rays().reshape(-1, 3) @ pose[:3, :3].T
+
+    def mirrored(self) -> "Camera":
+        """For the image flipped left to right."""
+        return replace(self, cx=self.width - self.cx)
 
     def project(self, points_camera: np.ndarray) -> np.ndarray:
         """(..., 3) -> (..., 2) pixel coordinates."""

@@ -3,13 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
 from pydantic import BaseModel
 
-from data_tools.frames import matrix_from_wxyz, transform
+from data_tools.classes import classify
+from data_tools.frames import Camera, matrix_from_wxyz, transform
 from data_tools.meshes import MIN_EXTENT_M, Mesh
 from data_tools.settings import Split
 
 Vector = tuple[float, float, float]
+Matrix = list[list[float]]  # (4, 4)
+
+_ROOM_MARGIN_M = 0.1
 
 
 class ModelInfo(BaseModel, frozen=True):
@@ -20,6 +25,12 @@ class ModelInfo(BaseModel, frozen=True):
     size_m: Vector
     held_out: bool = False  # kept out of all training
     credit: str = ""
+    description: str = ""  # what its source calls it, by which added classes are recognised
+    T_file_model: Matrix | None = None  # from the unit box to the coordinates that its dataset's houses place
+    auxiliary: bool = False  # another state of a model, or a primitive: not counted among the models
+
+    def class_among(self, classes: tuple[str, ...]) -> str:
+        return classify(self.category, self.description, classes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +51,7 @@ class Placement(BaseModel, frozen=True):
     size_m: Vector
     mirrored: bool = False  # the model is reflected in its own x first
     appearance: int = 0  # seeds the finishes; matching pieces share it
+    repainted: dict[int, int] = {}  # for each material of the model, the one of the house's shell that replaces it
 
     def T_world_model(self) -> np.ndarray:
         """(4, 4) from the model's unit box, with size and mirroring."""
@@ -59,13 +71,33 @@ class Room(BaseModel, frozen=True):
     floor_y_m: float
     height_m: float
 
+    def distance_m(self, point_m: Vector | np.ndarray) -> float:
+        """Zero inside the room."""
+        x, y, z = point_m
+        across = shapely.Polygon(self.outline_xz_m).distance(shapely.Point(x, z))
+        return float(np.hypot(across, max(self.floor_y_m - y, y - self.floor_y_m - self.height_m, 0)))
+
+    def holds(self, point_m: Vector | np.ndarray) -> bool:
+        return self.distance_m(point_m) <= _ROOM_MARGIN_M
+
+
+class Shot(BaseModel, frozen=True):
+    """A camera that comes with the house."""
+
+    name: str
+    camera: Camera
+    T_world_camera: Matrix
+    image_path: str = ""  # of the dataset's own rendering, which is used in place of ours
+
 
 class HouseInfo(BaseModel, frozen=True):
     id: str
     split: Split
     rooms: tuple[Room, ...]
     placements: tuple[Placement, ...]
-    lights: tuple[Light, ...]
+    lights: tuple[Light, ...] = ()  # with none, each room gets lamps
+    shots: tuple[Shot, ...] = ()
+    place_cameras: bool = True  # in addition to the shots
 
 
 @dataclass(frozen=True, eq=False)

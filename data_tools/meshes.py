@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import shapely
 
 from data_tools.frames import move_points
 
@@ -18,6 +19,7 @@ class Material:
     finish: str | None = None  # a key of render.finishes.FINISHES, with an optional ":suffix" to tell two apart
     colour: tuple[float, float, float] = (0.7, 0.7, 0.7)  # sRGB in [0, 1]
     texture: np.ndarray | None = None  # (TEXTURE_SIDE, TEXTURE_SIDE, 3) uint8
+    name: str = ""  # in the model's file
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,3 +66,10 @@ def join(meshes: Sequence[Mesh]) -> Mesh:
         np.concatenate([mesh.face_material + first_material[i] for i, mesh in enumerate(meshes)]),
         tuple(material for mesh in meshes for material in mesh.materials),
     )
+
+
+def triangulate(area: shapely.Geometry) -> tuple[np.ndarray, np.ndarray]:
+    """(V, 2) points and (F, 3) faces that cover a plane figure, holes and all."""
+    triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(area))
+    points = shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3].reshape(-1, 2)
+    return points, np.arange(len(points)).reshape(-1, 3)

@@ -5,15 +5,16 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from data_tools.classes import CLASSES
 from data_tools.seeding import fraction
 
 Split = Literal["train", "val", "test"]
 VoxelFit = Literal["tight", "cube"]
 CameraRule = Literal["varied", "thesis"]
+Renderer = Literal["rays", "gl"]
 PresetName = Literal["demo", "small", "paper"]
 
 SPLITS: tuple[Split, ...] = ("train", "val", "test")
-CLASSES = ("bed", "chair", "desk", "sofa", "table", "television")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     val_share: float = Field(0.15, ge=0, lt=1)
     test_share: float = Field(0.10, ge=0, lt=1)
     cameras: CameraRule = "varied"
+    renderer: Renderer = "rays"
     voxel_fit: VoxelFit = "tight"
     rotation_bins: int = Field(24, ge=1)
 

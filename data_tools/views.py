@@ -1,29 +1,70 @@
-"""Views of houses, with their ground truth."""
+"""Photos and rendered views, with their ground truth."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from data_tools.boxes import mirror_boxes
-from data_tools.frames import Camera
+from data_tools.classes import classify
+from data_tools.cuboids import cuboid
+from data_tools.frames import Camera, quarter_turns, turned_sizes
+from data_tools.seeding import digest
 from data_tools.settings import Split
 from data_tools.tables import Table
 
 
 @dataclass(frozen=True, eq=False)
 class Objects(Table):
-    """The objects of the predicted classes that a view shows, in its camera frame."""
+    """The objects that a view shows, in its camera frame."""
 
     category: np.ndarray  # (N,) str
-    model_id: np.ndarray  # (N,) str
-    instance: np.ndarray  # (N,) the object's value in the instance map
+    model_id: np.ndarray  # (N,) str; empty if the shape is unknown
+    instance: np.ndarray  # (N,) the object's value in the instance map; 0 without one
     box_2d: np.ndarray  # (N, 4) around the visible pixels
     rotation_wxyz: np.ndarray  # (N, 4) object to camera
     translation_m: np.ndarray  # (N, 3) the centre of the tight box
     size_m: np.ndarray  # (N, 3) of the tight box
     mirrored: np.ndarray  # (N,) bool: the model's voxels are flipped in x
     held_out: np.ndarray  # (N,) bool: the model is kept out of training
-    ignore: np.ndarray  # (N,) bool: too little is visible to learn from or score
+    ignore: np.ndarray  # (N,) bool: too little is visible or labelled to learn from or score; the pose may be NaN
+    front_known: np.ndarray  # (N,) bool; if not, the rotation is right only up to quarter turns about the up axis
+
+    @classmethod
+    def without_shapes(cls, rows: Sequence[Sequence[Any]], front_known: bool) -> "Objects":
+        """Each row is a category, 2D box, rotation, translation, size, and whether to ignore the object."""
+        category, box_2d, rotation_wxyz, translation_m, size_m, ignore = zip(*rows, strict=True) if rows else [()] * 6
+        count = len(rows)
+        return cls(
+            category=np.array(category, str),
+            model_id=np.full(count, ""),
+            instance=np.zeros(count, int),
+            box_2d=np.array(box_2d, float).reshape(count, 4),
+            rotation_wxyz=np.array(rotation_wxyz, float).reshape(count, 4),
+            translation_m=np.array(translation_m, float).reshape(count, 3),
+            size_m=np.array(size_m, float).reshape(count, 3),
+            mirrored=np.zeros(count, bool),
+            held_out=np.zeros(count, bool),
+            ignore=np.array(ignore, bool),
+            front_known=np.full(count, front_known),
+        )
+
+    @property
+    def has_shape(self) -> np.ndarray:
+        return self.model_id != ""
+
+    def cuboids(self) -> list[np.ndarray]:
+        return list(map(cuboid, self.rotation_wxyz, self.translation_m, self.size_m))
+
+    def turned(self, turns: np.ndarray) -> "Objects":
+        """The same boxes, described with each front moved by (N,) quarter turns about the up axis."""
+        rotation_wxyz = quarter_turns(self.rotation_wxyz)[np.arange(len(self)), turns]
+        return replace(self, rotation_wxyz=rotation_wxyz, size_m=turned_sizes(self.size_m, turns))
+
+    def of_classes(self, classes: tuple[str, ...]) -> "Objects":
+        names = np.array([classify(name, "", classes) for name in self.category.tolist()], str)
+        return replace(self, category=names)[np.isin(names, classes)]
 
     def shape_keys(self) -> list[tuple[str, bool]]:
         """Objects with equal keys have the same voxel grid."""
@@ -53,21 +94,25 @@ class Maps:
 @dataclass(frozen=True, eq=False)
 class View:
     id: str
-    house_id: str
+    house_id: str  # for a photo, its group: those that show one room
     split: Split
     camera: Camera
-    T_world_camera: np.ndarray  # (4, 4)
+    T_world_camera: np.ndarray | None  # (4, 4); a view with no pose has no maps either
     floor_y_m: float
     objects: Objects
+    photographed: bool = False  # a real photo, with its own size; a zero in its maps means "unknown"
+
+    @property
+    def content_key(self) -> str:
+        """Equal for views, in any workspace, of which one must not be trained on and the other tested."""
+        return digest(self.house_id, self.id if self.photographed else None)[:10]
+
+    @property
+    def has_maps(self) -> bool:
+        return self.T_world_camera is not None
 
     def height_map_m(self, depth_m: np.ndarray) -> np.ndarray:
         """(H, W) height above the floor. It follows exactly from depth and pose, so it isn't stored."""
+        assert self.T_world_camera is not None
         rise = self.camera.rays() @ self.T_world_camera[1, :3]
         return np.where(depth_m > 0, self.T_world_camera[1, 3] + rise * depth_m - self.floor_y_m, 0)
-
-
-@dataclass(frozen=True, eq=False)
-class RenderedView:
-    view: View
-    image: np.ndarray  # (H, W, 3) uint8 RGB
-    maps: Maps

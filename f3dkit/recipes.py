@@ -137,6 +137,20 @@ def builtin_recipe(name: str, preset: PresetName) -> Recipe:
     return RECIPES[name][preset]
 
 
+def fine_tuning(recipe: Recipe) -> Recipe:
+    """The same networks, with schedules for a few hundred new images."""
+    objects = replace(
+        recipe.stage3,
+        epochs=12,
+        batch_size=8,
+        final_rate_share=0.02,
+        warmup_steps=10,
+    )
+    layout = Schedule(epochs=4, final_rate_share=0.02, warmup_steps=10)
+    recipe = replace(recipe, layout=layout, stage1=replace(objects, boxes="true"), stage2=objects, stage3=objects)
+    return replace(recipe, pretrained=False, flips=True, max_steps=None)
+
+
 def with_overrides(recipe: Recipe, assignments: Sequence[str]) -> Recipe:
     """Apply KEY=VALUE pairs such as "stage1.epochs=2". Values are TOML, bare words, or "none"."""
     values = dataclasses.asdict(recipe)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from data_tools.errors import InputError
 from data_tools.frames import Camera
-from data_tools.settings import Settings
+from data_tools.settings import Settings, VoxelFit
 from data_tools.store.files import read_versioned, write_text
 from f3dkit.recipes import STAGES, Recipe
 
@@ -33,7 +33,10 @@ class RunRecord(BaseModel):
     data: dict[str, str]  # the fingerprint of each product that it was trained on
     camera: Camera  # the training views' size and median focal length
     rotation_bins_wxyz: list[tuple[float, float, float, float]]
+    init: str | None = None  # the folder of the run that it was fine-tuned from
+    init_key: str = ""  # and a digest of that run's weights
     stages: dict[str, StageRecord] = {}
+    trained_on: list[str] = []  # the content key of each training view, those of `init` included
 
 
 @dataclass(frozen=True)
@@ -57,15 +60,30 @@ class Run:
         """Named by the stage's key, so that the record never points at weights from other settings."""
         return self.folder / f"{stage}-{self.record.stages[stage].key}.safetensors"
 
+    def has_weights(self, stage: str, key: str) -> bool:
+        return (
+            stage in self.record.stages and self.record.stages[stage].key == key and self.weights_path(stage).exists()
+        )
+
     def caveats(self) -> list[str]:
         """What anyone who sees this run's results should be told."""
         caveats = {
             f"{self.name} is a toy run: it shows the pipeline, not its accuracy.": self.record.settings.preset
             == "demo",
             f"{self.name} was cut short at {self.record.recipe.max_steps} steps a stage.": self.record.recipe.max_steps,
-            f"{self.name} has not finished stage 3.": self.last_stage != "3",
+            f"{self.name} has not finished stage 3.": self.last_stage != "3" and not self.record.init,
         }
+        for stage, what in (("autoencoder", "shapes"), ("layout", "layout")):
+            untrained = stage in self.record.stages and not self.record.stages[stage].steps
+            caveats[f"{self.name} had no {what} to learn from, so ignore its {what}."] = untrained
         return [text for text, applies in caveats.items() if applies]
+
+    def require_voxel_fit(self, fit: VoxelFit, data_has_shapes: bool) -> None:
+        if data_has_shapes and (own := self.record.settings.voxel_fit) != fit:
+            raise InputError(
+                f"The run {self.name} predicts {own} voxels, but this workspace holds {fit} ones. "
+                f"Run `f3d preprocess voxelize --fit {own}` first, or name another run."
+            )
 
     def save(self) -> None:
         write_text(self.folder / _RECORD, self.record.model_dump_json(indent=1))

@@ -1,6 +1,7 @@
 """A house assembled into one mesh, and the geometry maps that a camera sees of it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numba import njit
@@ -8,15 +9,17 @@ from numba import njit
 from data_tools.frames import Camera
 from data_tools.houses import House
 from data_tools.meshes import Mesh, join
-from data_tools.render.raycast import Hits, RayCaster
+from data_tools.render.raycast import Hits
+from data_tools.render.visibility import RayViewer, viewer
+from data_tools.settings import Renderer
 from data_tools.views import Maps
 
 
 class Stage:
-    def __init__(self, house: House, mesh_of: Callable[[str], Mesh]) -> None:
+    def __init__(self, house: House, mesh_of: Callable[[str], Mesh], renderer: Renderer = "rays") -> None:
         self.house = house
         placements = house.info.placements
-        self.models = [mesh_of(placement.model_id) for placement in placements]
+        self.models = [_repainted(mesh_of(p.model_id), p.repainted, house.shell) for p in placements]
         parts = [house.shell, *(m.moved(p.T_world_model()) for m, p in zip(self.models, placements, strict=True))]
         self.mesh = join(parts)
         face_normals, self.vertex_normals = _normals(self.mesh.vertices, self.mesh.faces)
@@ -24,29 +27,27 @@ class Stage:
         self._face_normals = np.r_[face_normals, np.zeros((1, 3), np.float32)]
         counts = [len(part.faces) for part in parts]
         self.face_instance = np.r_[np.repeat(np.arange(len(parts)), counts), 0].astype(np.uint16)
-        self.caster, self._shell_caster = RayCaster(self.mesh), RayCaster(house.shell)
-
-    def look(self, camera: Camera, T_world_camera: np.ndarray) -> Hits:
-        """One hit per pixel, row by row. The distances are depths."""
-        return self.caster.first_hits(*world_rays(camera, T_world_camera))
+        self.caster = RayViewer(self.mesh)  # casts shadows and tries out cameras, under either renderer
+        self.viewer = self.caster if renderer == "rays" else viewer(self.mesh, renderer)
+        self._shell_viewer = viewer(house.shell, renderer) if len(house.shell.faces) else None
 
     def maps(self, camera: Camera, T_world_camera: np.ndarray, hits: Hits) -> Maps:
         shape = (camera.height, camera.width)
-        origin, directions = world_rays(camera, T_world_camera)
+        _, directions = camera.world_rays(T_world_camera)
+        layout = self._shell_viewer.look(camera, T_world_camera).distance if self._shell_viewer else 0 * hits.distance
         normal = self._face_normals.take(hits.face, axis=0)
         normal *= np.where(np.einsum("ij,ij->i", normal, directions) > 0, np.float32(-1), np.float32(1))[:, None]
         return Maps(
             depth_m=hits.distance.reshape(shape),
             normal=(normal @ T_world_camera[:3, :3].astype(np.float32)).reshape(*shape, 3),
             instance=self.face_instance[hits.face].reshape(shape),
-            layout_depth_m=self._shell_caster.first_hits(origin, directions).distance.reshape(shape),
+            layout_depth_m=layout.reshape(shape),
         )
 
 
-def world_rays(camera: Camera, T_world_camera: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The camera's position, and (H·W, 3) directions that advance one metre of depth each."""
-    pose = T_world_camera.astype(np.float32)
-    return pose[:3, 3], camera.rays().reshape(-1, 3) @ pose[:3, :3].T
+def _repainted(mesh: Mesh, choices: dict[int, int], shell: Mesh) -> Mesh:
+    materials = (shell.materials[choices[i]] if i in choices else own for i, own in enumerate(mesh.materials))
+    return replace(mesh, materials=tuple(materials))
 
 
 @njit(cache=True, nogil=True)

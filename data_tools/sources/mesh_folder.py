@@ -1,6 +1,5 @@
 """A user's own meshes, in one folder per class, with optional catalog.toml files that state units and axes."""
 
-import hashlib
 import logging
 import re
 import tomllib
@@ -10,15 +9,15 @@ from typing import Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, field_validator, model_validator
-from trimesh.resolvers import FilePathResolver
 
+from data_tools.classes import CLASSES, classify
 from data_tools.errors import InputError, explain
 from data_tools.frames import transform
 from data_tools.houses import Model, ModelInfo, model_size
 from data_tools.seeding import digest
-from data_tools.settings import CLASSES
 from data_tools.sources.catalog import Entry
-from data_tools.sources.mesh_files import MESH_SUFFIXES, check_file_size, read_mesh
+from data_tools.sources.mesh_files import MESH_SUFFIXES, read_mesh
+from data_tools.sources.trees import Disk, file_checksum
 from data_tools.synth.roles import catalogue_role, is_held_out
 
 CONVENTIONS_FILE = "catalog.toml"
@@ -54,22 +53,22 @@ class Conventions(BaseModel, frozen=True, extra="forbid"):
         return transform(np.array([np.cross(up, front), up, front]) * METRES_PER_UNIT[self.units], np.zeros(3))
 
 
-def list_folder(root: Path, stated: dict[str, str]) -> list[Entry]:
+def list_folder(root: Path, stated: dict[str, str], classes: tuple[str, ...] = CLASSES) -> list[Entry]:
     """`stated` gives units, up or front for the files that no catalog.toml covers."""
     entries, others = [], set()
     files = [path for path in sorted(root.rglob("*")) if path.is_file() and not _is_hidden(path.relative_to(root))]
-    assets = digest([_file_checksum(path) for path in files if path.suffix.lower() in _ASSET_SUFFIXES])
+    assets = digest([file_checksum(path) for path in files if path.suffix.lower() in _ASSET_SUFFIXES])
     conventions_files = [path for path in files if _CONVENTIONS_NAMES.fullmatch(path.name)]
     for path in (path for path in files if path.suffix.lower() in MESH_SUFFIXES):
         parts = path.relative_to(root).parts
         if len(parts) == 1:
-            raise InputError(f"{path} is in no class folder. Move it into one of: {', '.join(CLASSES)}, clutter.")
+            raise InputError(f"{path} is in no class folder. Move it into one of: {', '.join(classes)}, clutter.")
         conventions = _conventions_for(path, conventions_files, stated)
         model_id, category = f"folder/{root.resolve().name}/{'/'.join(parts)}", _category(parts[0])
-        if category not in (*CLASSES, "clutter"):
+        if classify(category, "", classes) not in (*classes, "clutter"):
             others.add(parts[0])
-        checksum = digest(model_id, conventions.model_dump(), _file_checksum(path), assets)
-        entries.append(Entry(str(path), checksum, partial(_read_model, path, model_id, category, conventions)))
+        checksum = digest(model_id, conventions.model_dump(), file_checksum(path), assets)
+        entries.append(Entry(str(path), checksum, partial(_read_model, root, path, model_id, category, conventions)))
     if others:
         log.warning("%s: used as clutter, not being one of the classes: %s", root, ", ".join(sorted(others)))
     return entries
@@ -83,11 +82,6 @@ def _category(folder_name: str) -> str:
     name = folder_name.strip().lower()
     singular = _FOLDER_NAMES.get(name.removesuffix("s"), name.removesuffix("s"))
     return singular if singular in CLASSES else name
-
-
-def _file_checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _conventions_for(path: Path, files: list[Path], stated: dict[str, str]) -> Conventions:
@@ -105,9 +99,8 @@ def _conventions_for(path: Path, files: list[Path], stated: dict[str, str]) -> C
         raise InputError(f"{origin}: {explain(error)}") from error
 
 
-def _read_model(path: Path, model_id: str, category: str, conventions: Conventions) -> Model:
-    check_file_size(path.stat().st_size)
-    mesh = read_mesh(path.read_bytes(), path.suffix, FilePathResolver(str(path)))
+def _read_model(root: Path, path: Path, model_id: str, category: str, conventions: Conventions) -> Model:
+    mesh = read_mesh(Disk(root), path.relative_to(root).as_posix())
     unit_mesh, size_m = mesh.moved(conventions.T_object_file()).in_unit_box()
     if category in CLASSES and not _LONGEST_SIDE_M[0] <= size_m.max() <= _LONGEST_SIDE_M[1]:
         raise InputError(

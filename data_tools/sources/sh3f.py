@@ -1,31 +1,31 @@
 """Sweet Home 3D furniture libraries (.sh3f)."""
 
-import posixpath
 import re
 import zlib
 from functools import lru_cache, partial
 from itertools import count, takewhile
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 
 import javaproperties
 import numpy as np
-from trimesh.resolvers import Resolver
 
+from data_tools.classes import CLASSES
 from data_tools.errors import InputError, explain
 from data_tools.frames import transform
 from data_tools.houses import Model, ModelInfo, model_size
+from data_tools.meshes import Mesh
 from data_tools.seeding import digest
-from data_tools.settings import CLASSES
 from data_tools.sources.catalog import Entry
-from data_tools.sources.mesh_files import check_file_size, read_mesh
+from data_tools.sources.mesh_files import Note, read_mesh, unnoted
+from data_tools.sources.trees import Archive
 from data_tools.synth.roles import catalogue_role, is_held_out
 
 _CATALOGUE = "PluginFurnitureCatalog.properties"
 
 # A library's own categories are room types, so pieces are classified by name. The first match wins.
 _CATEGORIES = {
-    "other": r"table (tennis|fan|lamp)|(football|pool|changing) table|(desk|bedside) lamp|ottoman|(tv|television) \w+"
+    "other": r"table (tennis|fan|lamp)|(football|pool|changing) table|(desk|bedside) lamp|ottoman|(tv|television) (?!set|lcd|led|flat|screen)[a-z]+"
     r"|air mattress|baby|wheelchair|opened",
     "nightstand": r"bedside table|night ?stand",
     "bed": r"\bbed\b",
@@ -39,13 +39,11 @@ _CATEGORIES = {
 
 def list_library(path: Path) -> list[Entry]:
     try:
-        with ZipFile(path) as archive:
-            check_file_size(archive.getinfo(_CATALOGUE).file_size)
-            text = archive.read(_CATALOGUE).decode("latin-1")
-            contents = digest([(item.filename, item.CRC) for item in archive.infolist()])
+        archive = Archive(path)
+        if not archive.has(_CATALOGUE):
+            raise InputError(f"{path} is not a furniture library: it has no {_CATALOGUE}")
+        text, contents = archive.read(_CATALOGUE).decode("latin-1"), archive.checksum()
         properties = {key: value.strip() for key, value in javaproperties.loads(text).items()}
-    except KeyError:
-        raise InputError(f"{path} is not a furniture library: it has no {_CATALOGUE}") from None
     except (BadZipFile, zlib.error, OSError, ValueError) as error:
         raise InputError(f"{path} can't be read as a furniture library: {explain(error)}") from error
 
@@ -65,8 +63,8 @@ def list_library(path: Path) -> list[Entry]:
     ]
 
 
-def category_of(name: str) -> str:
-    return next((category for category, rule in _CATEGORIES.items() if re.search(rule, name.lower())), "other")
+def category_of(name: str, default: str = "other") -> str:
+    return next((category for category, rule in _CATEGORIES.items() if re.search(rule, name.lower())), default)
 
 
 def _read_piece(path: Path, contents: str, library: dict[str, str], number: str, piece: dict[str, str]) -> Model:
@@ -75,48 +73,33 @@ def _read_piece(path: Path, contents: str, library: dict[str, str], number: str,
     size_m = np.array([float(piece[side]) for side in ("width", "height", "depth")]) / 100
     if not (np.isfinite(size_m) & (size_m >= 0)).all():
         raise ValueError("its size is negative or not a number")
-    folder, file_name = posixpath.split(piece["model"].lstrip("/"))
-    files = _ArchiveFolder(_open_archive(path, contents), folder)
-    mesh = read_mesh(files.get(file_name), posixpath.splitext(file_name)[1], files)
-    if "modelRotation" in piece:
-        mesh = mesh.moved(transform(np.array(piece["modelRotation"].split(), float).reshape(3, 3), np.zeros(3)))
-    unit_mesh, _ = mesh.in_unit_box()  # the file's own units mean nothing
+    unit_mesh = read_piece_mesh(open_archive(path, contents), piece["model"], piece.get("modelRotation"))
 
     category = category_of(piece["name"])
     description = f"{piece['name']} {piece.get('tags', '')} {piece.get('category', '')}"
     info = ModelInfo(
         id=f"sh3f/{library['id']}/{number}",
         category=category,
-        role=catalogue_role(category, description, size_m, len(mesh.faces), float(piece.get("elevation") or 0) / 100),
+        role=catalogue_role(
+            category, description, size_m, len(unit_mesh.faces), float(piece.get("elevation") or 0) / 100
+        ),
         family=library["id"],
         size_m=model_size(size_m),
         held_out=category in CLASSES and is_held_out(unit_mesh),
         credit=f"{piece['name']}, by {piece.get('creator', 'an unnamed creator')}. {library.get('license', '')}",
+        description=piece["name"],
     )
     return Model(info, unit_mesh)
 
 
 @lru_cache(maxsize=2)
-def _open_archive(path: Path, _contents: str) -> ZipFile:
-    return ZipFile(path)
+def open_archive(path: Path, _checksum: str) -> Archive:
+    return Archive(path)
 
 
-class _ArchiveFolder(Resolver):
-    """Lets trimesh read the files beside a model."""
-
-    def __init__(self, archive: ZipFile, folder: str) -> None:
-        self.archive, self.folder = archive, folder
-
-    def get(self, key: str) -> bytes:
-        name = posixpath.normpath(posixpath.join(self.folder, key.strip().replace("\\", "/")))
-        check_file_size(self.archive.getinfo(name).file_size)
-        return self.archive.read(name)
-
-    def keys(self) -> list[str]:
-        return [posixpath.relpath(name, self.folder or ".") for name in self.archive.namelist()]
-
-    def namespaced(self, namespace: str) -> "_ArchiveFolder":
-        return _ArchiveFolder(self.archive, posixpath.join(self.folder, namespace))
-
-    def write(self, name: str, data: object) -> None:
-        raise PermissionError("libraries are read-only")
+def read_piece_mesh(archive: Archive, name: str, model_rotation: str | None, note: Note = unnoted) -> Mesh:
+    """In the unit box: the file's own units mean nothing."""
+    mesh = read_mesh(archive, name.lstrip("/"), note)
+    if model_rotation:
+        mesh = mesh.moved(transform(np.array(model_rotation.split(), float).reshape(3, 3), np.zeros(3)))
+    return mesh.in_unit_box()[0]

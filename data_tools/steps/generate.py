@@ -7,26 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from data_tools.errors import InputError
-from data_tools.settings import SPLITS, Settings
+from data_tools.settings import Settings
 from data_tools.sources.catalog import Entry
 from data_tools.sources.mesh_folder import list_folder
 from data_tools.sources.sh3f import list_library
-from data_tools.store.houses import (
-    open_library,
-    read_house_infos,
-    read_model_infos,
-    read_skipped_models,
-    write_houses,
-    write_models,
-)
-from data_tools.store.workspace import Job, Plan, Workspace
+from data_tools.steps.census import count_houses
+from data_tools.store.files import read_notes
+from data_tools.store.houses import open_library, read_model_infos, write_houses, write_models
+from data_tools.store.workspace import Job, Plan, Workspace, batches
 from data_tools.synth import furniture
 from data_tools.synth import rooms as room_builder
 from data_tools.synth.stock import Stock
 
 MODELS_PER_SHARD = 60
 HOUSES_PER_SHARD = 10
-_READER_VERSION = 1  # raise it with any change to how catalogues are read
+_READER_VERSION = 2  # raise it with any change to how catalogues are read
 
 
 def generate(
@@ -37,46 +32,42 @@ def generate(
     catalogs: Sequence[Path] = (),
     conventions: dict[str, str] | None = None,
 ) -> None:
-    """Make the workspace hold exactly these houses. It is unchanged if this raises.
+    """Make the workspace hold exactly these generated houses. It is unchanged if this raises.
 
     Unreadable catalogue models are listed under "skipped" in the models' summary, unless none can be read.
     `conventions` may state "units", "up" and "front" for folders of meshes.
     """
-    entries = list({entry.checksum: entry for path in catalogs for entry in _list(path, conventions or {})}.values())
+    listed = (entry for path in catalogs for entry in _list(path, conventions or {}, settings.classes))
+    entries = list({entry.checksum: entry for entry in listed}.values())
     with workspace.locked():
         jobs = _builtin_jobs(seed, settings.data.furniture_models) + _catalogue_jobs(entries)
         versions = {"furniture": furniture.VERSION, "readers": _READER_VERSION}
-        models = Plan("models", versions, (), jobs, "models", _count_models)
-
+        models = Plan("models", versions, (), jobs, "models", lambda _: summary)
         shards = tuple(workspace.build(models))
-        _count_models(list(shards))  # refuses a useless catalogue before any room is furnished
+        summary = _count_models(list(shards))  # refuses a useless catalogue before any room is furnished
+
         ids = [f"room-{seed}-{index:06d}" for index in range(rooms)]
         jobs = [
             Job([batch, [path.name for path in shards]], partial(_write_houses, batch, settings, shards), len(batch))
-            for batch in _batches(ids, HOUSES_PER_SHARD)
+            for batch in batches(ids, HOUSES_PER_SHARD)
         ]
         recipe = {"version": room_builder.VERSION, "val": settings.val_share, "test": settings.test_share}
-        houses = Plan("houses", recipe, ("models",), jobs, "rooms", partial(_count_houses, shards, settings.classes))
+        houses = Plan("houses", recipe, ("models",), jobs, "rooms", partial(count_houses, shards))
         workspace.build(houses)
         workspace.record(models, houses, settings=settings)
 
 
-def _list(path: Path, conventions: dict[str, str]) -> list[Entry]:
+def _list(path: Path, conventions: dict[str, str], classes: tuple[str, ...]) -> list[Entry]:
     """A library, or a folder of libraries and class folders."""
     if path.is_dir():
         libraries = sorted(file for file in path.rglob("*") if file.suffix.lower() == ".sh3f" and file.name[0] != ".")
-        entries = [entry for library in libraries for entry in list_library(library)] + list_folder(path, conventions)
+        entries = [entry for library in libraries for entry in list_library(library)]
+        entries += list_folder(path, conventions, classes)
     else:
         entries = list_library(path)
     if not entries:
-        raise InputError(
-            f"{path} holds no models: no .sh3f pieces, and no OBJ, GLB, PLY or STL files in class folders."
-        )
+        raise InputError(f"{path} holds no models: no .sh3f pieces, and no mesh files in class folders.")
     return entries
-
-
-def _batches(items: Sequence[Any], size: int) -> list[list[Any]]:
-    return [list(items[start : start + size]) for start in range(0, len(items), size)]
 
 
 def _builtin_jobs(seed: int, furniture_count: int) -> list[Job]:
@@ -84,14 +75,14 @@ def _builtin_jobs(seed: int, furniture_count: int) -> list[Job]:
     return [
         Job([name, seed, batch], partial(_write_builtin, families, seed, batch), len(batch))
         for name, (families, count) in groups.items()
-        for batch in _batches(range(count), MODELS_PER_SHARD)
+        for batch in batches(range(count), MODELS_PER_SHARD)
     ]
 
 
 def _catalogue_jobs(entries: list[Entry]) -> list[Job]:
     return [
         Job([entry.checksum for entry in batch], partial(_write_catalogue, batch), len(batch))
-        for batch in _batches(entries, MODELS_PER_SHARD)
+        for batch in batches(entries, MODELS_PER_SHARD)
     ]
 
 
@@ -124,7 +115,7 @@ def _count_models(shards: list[Path]) -> dict[str, Any]:
     if repeated := [name for name, count in Counter(info.id for info in infos).items() if count > 1]:
         raise InputError(f"Two catalogues hold different models named {repeated[0]}. Rename or leave out one of them.")
     from_catalogues = sum(not info.id.startswith("builtin/") for info in infos)
-    skipped = [reason for path in shards for reason in read_skipped_models(path)]
+    skipped = [reason for path in shards for reason in read_notes(path)]
     if skipped and not from_catalogues:
         raise InputError(f"No catalogue model could be used ({len(skipped)} tried). {skipped[0]}")
     return {
@@ -132,18 +123,4 @@ def _count_models(shards: list[Path]) -> dict[str, Any]:
         "from_catalogues": from_catalogues,
         "skipped": skipped,
         "held_out": sum(info.held_out for info in infos),
-    }
-
-
-def _count_houses(model_shards: tuple[Path, ...], classes: tuple[str, ...], shards: list[Path]) -> dict[str, Any]:
-    models = open_library(model_shards).infos
-    splits, objects = Counter[str](), Counter[str]()
-    for path in shards:
-        for house in read_house_infos(path):
-            splits[house.split] += 1
-            objects.update(models[placement.model_id].category for placement in house.placements)
-    return {
-        "count": splits.total(),
-        "splits": {split: splits[split] for split in SPLITS},
-        "objects": {name: objects[name] for name in classes},
     }

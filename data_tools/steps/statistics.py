@@ -14,7 +14,7 @@ from data_tools.rotation_bins import binning_error_deg, cluster_rotations
 from data_tools.steps.render import ensure_views
 from data_tools.steps.voxelize import ensure_voxels
 from data_tools.store.derived import read_table, write_table
-from data_tools.store.workspace import Job, Plan, Workspace
+from data_tools.store.workspace import VIEWS, Job, Plan, Workspace
 from data_tools.views import Objects
 
 VERSION = 1
@@ -25,9 +25,9 @@ def ensure_rotation_bins(workspace: Workspace, bins: int | None = None) -> dict[
     ensure_views(workspace)
     with workspace.locked():
         dataset, settings = Dataset(workspace), workspace.settings.changed(rotation_bins=bins)
-        jobs = [Job(workspace.fingerprint("views"), partial(_write_bins, dataset, settings.rotation_bins))]
-        recipe = {"version": VERSION, "rotation_bins": settings.rotation_bins}
-        plan = Plan("rotation-bins", recipe, ("views",), jobs, "steps", partial(_summarise_bins, dataset))
+        jobs = [Job(workspace.fingerprint(*VIEWS), partial(_write_bins, dataset, settings.rotation_bins))]
+        recipe = {"version": VERSION, "rotation_bins": settings.rotation_bins, "classes": list(settings.classes)}
+        plan = Plan("rotation-bins", recipe, VIEWS, jobs, "steps", partial(_summarise_bins, dataset))
         return workspace.ensure(plan, settings)
 
 
@@ -35,16 +35,14 @@ def ensure_baselines(workspace: Workspace) -> dict[str, Any]:
     ensure_voxels(workspace)
     ensure_views(workspace)
     with workspace.locked():
-        jobs = [Job(workspace.fingerprint("views", "voxels"), partial(_write_baselines, Dataset(workspace)))]
-        plan = Plan("baselines", {"version": VERSION}, ("views", "voxels"), jobs, "steps", _summarise_baselines)
-        return workspace.ensure(plan)
+        inputs, recipe = (*VIEWS, "voxels"), {"version": VERSION, "classes": list(workspace.settings.classes)}
+        jobs = [Job(workspace.fingerprint(*inputs), partial(_write_baselines, Dataset(workspace)))]
+        return workspace.ensure(Plan("baselines", recipe, inputs, jobs, "steps", _summarise_baselines))
 
 
 def _training_objects(dataset: Dataset) -> Objects:
-    per_view = [sample.objects for sample in dataset.samples("train")]
-    if not any(map(len, per_view)):
-        raise InputError("The training split shows no furniture. Generate more rooms with `f3d generate --rooms N`.")
-    return Objects.concatenate(per_view)
+    dataset.require_objects("train")
+    return Objects.concatenate([sample.objects for sample in dataset.samples("train")])
 
 
 def _write_bins(dataset: Dataset, bins: int, path: Path) -> None:
@@ -52,7 +50,7 @@ def _write_bins(dataset: Dataset, bins: int, path: Path) -> None:
     if len(rotations) < bins:
         raise InputError(
             f"{bins} bins need at least {bins} training objects, and there are {len(rotations)}. "
-            "Generate more rooms, or run `f3d cluster-rotations` with fewer --bins."
+            "Add more data, or run `f3d cluster-rotations` with fewer --bins."
         )
     write_table(path, medoids_wxyz=cluster_rotations(rotations, bins))
 
@@ -73,8 +71,9 @@ def _write_baselines(dataset: Dataset, path: Path) -> None:
     shapes, scales = [], []
     for category in categories:
         members = objects[objects.category == category]
-        uses = Counter(members.shape_keys())
-        shapes.append(mean_shape((dataset.shapes.grid(*shape), count) for shape, count in uses.items()))
+        uses = Counter(members[members.has_shape].shape_keys())
+        grids = ((dataset.shapes.grid(*shape), count) for shape, count in uses.items())
+        shapes.append(mean_shape(grids) if uses else dataset.shapes.grid(""))
         scales.append(np.median(dataset.shapes.scales_m(members), axis=0))
     write_table(path, category=categories, mean_shape=np.array(shapes), median_scale_m=np.array(scales))
 

@@ -1,11 +1,12 @@
 """Writing files whole or not at all, and reading HDF5 safely from several processes."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import h5py
 import numpy as np
@@ -14,6 +15,9 @@ from pydantic import BaseModel, ValidationError
 from data_tools.errors import InputError, explain
 
 Record = TypeVar("Record", bound=BaseModel)
+_REMEDIES = dict.fromkeys(("models", "houses"), "`f3d generate`") | dict.fromkeys(
+    ("imported-models", "imported-houses", "photos"), "`f3d import`"
+)
 
 
 @contextmanager
@@ -54,12 +58,19 @@ def read_versioned(path: Path, kind: type[Record], newest_version: int) -> Recor
 
 
 @contextmanager
-def new_shard(path: Path) -> Iterator[h5py.File]:
-    """An HDF5 file that is assembled in memory and written once."""
+def new_shard(path: Path, notes: object = ()) -> Iterator[h5py.File]:
+    """An HDF5 file that is assembled in memory and written once. `notes` are JSON-like."""
     with h5py.File(path, "w", driver="core", backing_store=False) as file:
         yield file
+        if notes:
+            file["notes"] = json.dumps(notes)
         file.flush()
         write_bytes(path, file.id.get_file_image())
+
+
+def read_notes(path: Path) -> list[Any]:
+    file = open_shard(path)
+    return json.loads(file["notes"][()]) if "notes" in file else []
 
 
 def open_shard(path: Path) -> h5py.File:
@@ -72,7 +83,7 @@ def _open_shard(path: Path, _process_id: int) -> h5py.File:
     try:
         return h5py.File(path, "r", locking=False)
     except OSError as error:
-        remedy = "`f3d generate`" if path.parent.name in ("models", "houses") else "the command"
+        remedy = _REMEDIES.get(path.parent.name, "the command")
         raise InputError(f"{path} is missing or damaged. Delete it and run {remedy} again to rebuild it.") from error
 
 

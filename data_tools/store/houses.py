@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+import cv2
 import h5py
 from pydantic import BaseModel
 
@@ -15,20 +16,14 @@ from data_tools.store.files import new_shard, open_shard
 _ARRAYS = ("vertices", "faces", "uv", "face_material")
 
 
-def write_models(path: Path, models: Sequence[Model], skipped: Sequence[str] = ()) -> None:
-    """`skipped` says why each model that should be here isn't."""
-    with new_shard(path) as file:
-        _write_items(file, [(model.info, model.mesh) for model in models])
-        file["skipped"] = json.dumps(skipped)
+def write_models(path: Path, models: Sequence[Model], notes: object = ()) -> None:
+    with new_shard(path, notes) as file:
+        _write_items(file, [(model.info, model.mesh) for model in models], compress_textures=False)
 
 
-def write_houses(path: Path, houses: Sequence[House]) -> None:
-    with new_shard(path) as file:
-        _write_items(file, [(house.info, house.shell) for house in houses])
-
-
-def read_skipped_models(path: Path) -> list[str]:
-    return json.loads(open_shard(path)["skipped"][()])
+def write_houses(path: Path, houses: Sequence[House], notes: object = ()) -> None:
+    with new_shard(path, notes) as file:  # every house repeats the textures that it uses, so they must be small
+        _write_items(file, [(house.info, house.shell) for house in houses], compress_textures=True)
 
 
 def item_count(path: Path) -> int:
@@ -60,7 +55,7 @@ class ModelLibrary:
         self._places = {info.id: (path, row) for info, path, row in rows}
 
     def mesh(self, model_id: str) -> Mesh:
-        return _read_mesh(*self._places[model_id])
+        return _cached_mesh(*self._places[model_id])
 
 
 @lru_cache(maxsize=2)
@@ -68,23 +63,28 @@ def open_library(shards: tuple[Path, ...]) -> ModelLibrary:
     return ModelLibrary(shards)
 
 
-def _write_items(file: h5py.File, items: Sequence[tuple[BaseModel, Mesh]]) -> None:
-    file.create_dataset("info", data=[info.model_dump_json() for info, _ in items], dtype=h5py.string_dtype())
+def _write_items(file: h5py.File, items: Sequence[tuple[BaseModel, Mesh]], compress_textures: bool) -> None:
+    descriptions = [info.model_dump_json(exclude_defaults=True) for info, _ in items]
+    file.create_dataset("info", data=descriptions, dtype=h5py.string_dtype())
     for row, (_, mesh) in enumerate(items):
         group = file.create_group(f"meshes/{row}")
         for name in _ARRAYS:
             group[name] = getattr(mesh, name)
-        group["materials"] = json.dumps([(material.finish, material.colour) for material in mesh.materials])
+        group["materials"] = json.dumps([(m.finish, m.colour, m.name) for m in mesh.materials])
         for index, material in enumerate(mesh.materials):
-            if material.texture is not None:
-                group[f"texture-{index}"] = material.texture
+            if (texture := material.texture) is not None:
+                group[f"texture-{index}"] = cv2.imencode(".jpg", texture)[1].ravel() if compress_textures else texture
 
 
-@lru_cache(maxsize=1024)
 def _read_mesh(path: Path, row: int) -> Mesh:
     data = {name: dataset[()] for name, dataset in open_shard(path)[f"meshes/{row}"].items()}
-    materials = tuple(
-        Material(finish, tuple(colour), data.get(f"texture-{index}"))
-        for index, (finish, colour) in enumerate(json.loads(data["materials"]))
-    )
-    return Mesh(**{name: data[name] for name in _ARRAYS}, materials=materials)
+    materials = []
+    for index, (finish, colour, name) in enumerate(json.loads(data["materials"])):
+        texture = data.get(f"texture-{index}")
+        if texture is not None and texture.ndim == 1:
+            texture = cv2.imdecode(texture, cv2.IMREAD_COLOR)
+        materials.append(Material(finish, tuple(colour), texture, name))
+    return Mesh(**{name: data[name] for name in _ARRAYS}, materials=tuple(materials))
+
+
+_cached_mesh = lru_cache(maxsize=1024)(_read_mesh)

@@ -1,6 +1,6 @@
-"""Shards of views: label tables, JPEG images and PNG maps."""
+"""Shards of views: label tables, encoded images and PNG maps."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
@@ -10,34 +10,58 @@ import numpy as np
 
 from data_tools.frames import Camera
 from data_tools.store.files import new_shard, open_shard, read_columns, write_columns
-from data_tools.views import Maps, Objects, RenderedView, View
+from data_tools.views import Maps, Objects, View
 
 JPEG_QUALITY = 92
 _PICTURES = ("image", "depth", "normal", "instance", "layout_depth")
 
 
-def write_views(path: Path, rendered: Iterable[RenderedView]) -> None:
-    views, pictures = [], []
-    for item in rendered:
-        views.append(item.view)
-        pictures.append(_encode(item))
-    with new_shard(path) as file:
+@dataclass(frozen=True, eq=False)
+class EncodedView:
+    view: View
+    pictures: list[np.ndarray]  # bytes, in the order of _PICTURES; only the image if the view has no maps
+
+    @classmethod
+    def of(cls, view: View, image: np.ndarray, maps: Maps | None = None, file: bytes = b"") -> "EncodedView":
+        """`image` is RGB. The `file` that it came from is kept as it is, if it decodes to the same pixels."""
+        bgr, original = cv2.cvtColor(image, cv2.COLOR_RGB2BGR), np.frombuffer(file, np.uint8)
+        if file and np.array_equal(cv2.imdecode(original, cv2.IMREAD_UNCHANGED), bgr):  # type: ignore[arg-type]
+            pictures = [original]
+        else:
+            pictures = [cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].ravel()]
+        if maps:
+            normal = np.rint(maps.normal * 127).astype(np.int8).view(np.uint8)
+            lossless = (_millimetres(maps.depth_m), normal, maps.instance, _millimetres(maps.layout_depth_m))
+            pictures += [cv2.imencode(".png", picture)[1].ravel() for picture in lossless]
+        return cls(view, pictures)
+
+
+def write_views(path: Path, encoded: Iterable[EncodedView], notes: object = ()) -> None:
+    encoded = list(encoded)
+    views = [item.view for item in encoded]
+    with new_shard(path, notes) as file:
+        no_pose = np.full((4, 4), np.nan)
         columns = {
             "id": np.array([view.id for view in views], str),
             "house_id": np.array([view.house_id for view in views], str),
             "split": np.array([view.split for view in views], str),
             "camera": np.array([astuple(view.camera) for view in views]),
-            "T_world_camera": np.array([view.T_world_camera for view in views]),
+            "T_world_camera": np.array([no_pose if v.T_world_camera is None else v.T_world_camera for v in views]),
             "floor_y_m": np.array([view.floor_y_m for view in views]),
+            "photographed": np.array([view.photographed for view in views]),
             "first_object": np.cumsum([0] + [len(view.objects) for view in views]),
         }
         write_columns(file.create_group("views"), columns)
         if views:
             write_columns(file.create_group("objects"), vars(Objects.concatenate([view.objects for view in views])))
-        for index, name in enumerate(_PICTURES):
-            dataset = file.create_dataset(name, (len(views),), h5py.vlen_dtype(np.uint8))
-            for row, encoded in enumerate(pictures):
-                dataset[row] = encoded[index]
+        datasets = [file.create_dataset(name, (len(views),), h5py.vlen_dtype(np.uint8)) for name in _PICTURES]
+        for row, item in enumerate(encoded):
+            for dataset, picture in zip(datasets, item.pictures, strict=False):
+                dataset[row] = picture
+
+
+def view_count(path: Path) -> int:
+    return len(open_shard(path)["image"])
 
 
 def read_views(path: Path) -> list[View]:
@@ -51,17 +75,23 @@ def read_views(path: Path) -> list[View]:
             house_id=str(columns["house_id"][row]),
             split=columns["split"][row].item(),
             camera=Camera(int(width), int(height), *intrinsics),
-            T_world_camera=columns["T_world_camera"][row],
+            T_world_camera=None if np.isnan(pose := columns["T_world_camera"][row]).any() else pose,
             floor_y_m=float(columns["floor_y_m"][row]),
             objects=objects[columns["first_object"][row] : columns["first_object"][row + 1]],
+            photographed=bool(columns["photographed"][row]),
         )
         for row, (width, height, *intrinsics) in enumerate(columns["camera"].tolist())
     ]
 
 
+def read_encoded_views(path: Path) -> Iterator[EncodedView]:
+    for row, view in enumerate(read_views(path)):
+        yield EncodedView(view, [picture for name in _PICTURES if len(picture := open_shard(path)[name][row])])
+
+
 @dataclass(frozen=True)
 class Pictures:
-    """Reads one stored view's image and maps."""
+    """Reads one stored view's image, and its maps if `View.has_maps`."""
 
     shard: Path
     row: int
@@ -69,25 +99,23 @@ class Pictures:
     def image(self) -> np.ndarray:
         return cv2.cvtColor(self._decode("image"), cv2.COLOR_BGR2RGB)
 
+    def depth_m(self) -> np.ndarray:
+        return self._decode("depth") / np.float32(1000)
+
     def layout_depth_m(self) -> np.ndarray:
         return self._decode("layout_depth") / np.float32(1000)
+
+    def instance(self) -> np.ndarray:
+        return self._decode("instance")
 
     def maps(self) -> Maps:
         normal = self._decode("normal").view(np.int8).astype(np.float32)
         normal /= np.maximum(np.linalg.norm(normal, axis=-1, keepdims=True), 1)
-        return Maps(self._decode("depth") / np.float32(1000), normal, self._decode("instance"), self.layout_depth_m())
+        return Maps(self.depth_m(), normal, self.instance(), self.layout_depth_m())
 
     def _decode(self, name: str) -> np.ndarray:
         return np.asarray(cv2.imdecode(open_shard(self.shard)[name][self.row], cv2.IMREAD_UNCHANGED))
 
 
-def _encode(item: RenderedView) -> list[np.ndarray]:
-    def millimetres(depth_m: np.ndarray) -> np.ndarray:
-        return np.where(depth_m < 65.535, np.rint(depth_m * 1000), 0).astype(np.uint16)
-
-    maps = item.maps
-    normal = np.rint(maps.normal * 127).astype(np.int8).view(np.uint8)
-    lossless = (millimetres(maps.depth_m), normal, maps.instance, millimetres(maps.layout_depth_m))
-    bgr = cv2.cvtColor(item.image, cv2.COLOR_RGB2BGR)
-    jpeg = cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1]
-    return [jpeg.ravel(), *(cv2.imencode(".png", picture)[1].ravel() for picture in lossless)]
+def _millimetres(depth_m: np.ndarray) -> np.ndarray:
+    return np.where(depth_m < 65.535, np.rint(depth_m * 1000), 0).astype(np.uint16)

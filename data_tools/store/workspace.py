@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 from joblib import Parallel, cpu_count, delayed
@@ -17,7 +17,10 @@ from data_tools.seeding import digest
 from data_tools.settings import Settings
 from data_tools.store.files import read_versioned, write_text
 
+T = TypeVar("T")
 FORMAT_VERSION = 1
+# Generated and imported data are separate products, so that neither command disturbs the other's.
+MODELS, HOUSES, VIEWS = ("models", "imported-models"), ("houses", "imported-houses"), ("views", "photos")
 log = logging.getLogger(__name__)
 
 
@@ -36,7 +39,7 @@ class Manifest(BaseModel):
     products: dict[str, Product] = {}
 
     def fingerprint(self, *products: str) -> str:
-        return digest([self.products[product].shards for product in products])
+        return digest([self.products[product].shards for product in products if product in self.products])
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Plan:
     jobs: Sequence[Job]
     unit: str  # of the jobs' sizes
     summarise: Callable[[list[Path]], dict[str, Any]]  # the shards -> the figures to keep about them
+    kept: Sequence[Path] = ()  # shards that exist already, ahead of those of the jobs
 
 
 class Workspace:
@@ -87,11 +91,15 @@ class Workspace:
         finally:
             self._lock.release()
 
+    @property
+    def has_data(self) -> bool:
+        return bool(self.shards(*MODELS, "photos", *HOUSES))
+
     def require_data(self) -> None:
-        if "houses" not in self.manifest.products:
+        if not self.has_data:
             raise InputError(
-                f"{self.root} has no data yet. Make some with `f3d generate --rooms N`. "
-                "(`f3d import`, for existing datasets, is not in this version.)"
+                f"{self.root} has no data yet. Make some with `f3d generate --rooms N`, "
+                "or bring in a dataset with `f3d import`."
             )
 
     def remember(self, **changes: object) -> None:
@@ -99,8 +107,10 @@ class Workspace:
         with self.locked():
             self.record(settings=self.settings.changed(**changes))
 
-    def shards(self, product: str) -> list[Path]:
-        return [self.root / "data" / product / name for name in self.manifest.products[product].shards]
+    def shards(self, *products: str) -> list[Path]:
+        """Of those products that exist."""
+        known = self.manifest.products
+        return [self.root / "data" / p / name for p in products if p in known for name in known[p].shards]
 
     def summary(self, product: str) -> dict[str, Any]:
         return self.manifest.products[product].summary
@@ -109,11 +119,14 @@ class Workspace:
         return self.manifest.fingerprint(*products)
 
     def is_current(self, name: str) -> bool:
-        """Whether a recorded product is whole, and agrees with the settings and with its inputs."""
+        """Whether a product exists, is whole, and agrees with the settings and with its inputs."""
+        if name not in self.manifest.products:
+            return False
         product, settings = self.manifest.products[name], self.settings.model_dump(mode="json")
         return (
             all(settings.get(key, value) == value for key, value in product.settings.items())
-            and all(self.fingerprint(other) == key and self.is_current(other) for other, key in product.inputs.items())
+            and all(self.fingerprint(other) == key for other, key in product.inputs.items())
+            and all(self.is_current(other) for other in product.inputs if other in self.manifest.products)
             and all(path.exists() for path in self.shards(name))
         )
 
@@ -126,7 +139,9 @@ class Workspace:
     def build(self, plan: Plan) -> list[Path]:
         """Write the shards that don't exist yet, so that a stopped step resumes. `record` puts them to use."""
         paths = self._paths(plan)
-        missing = [(job, path) for job, path in zip(plan.jobs, paths, strict=True) if not path.exists()]
+        missing = [
+            (job, path) for job, path in zip(plan.jobs, paths[len(plan.kept) :], strict=True) if not path.exists()
+        ]
         if missing:
             log.info(
                 "%s: %s, building", plan.product, "out of date" if plan.product in self.manifest.products else "missing"
@@ -159,7 +174,8 @@ class Workspace:
                     path.unlink()
 
     def _paths(self, plan: Plan) -> list[Path]:
-        return [self.root / "data" / plan.product / f"{digest(plan.settings, job.inputs)}.h5" for job in plan.jobs]
+        folder = self.root / "data" / plan.product
+        return [*plan.kept, *(folder / f"{digest(plan.settings, job.inputs)}.h5" for job in plan.jobs)]
 
     def _read_manifest(self) -> Manifest:
         exists = self._manifest_path.exists()
@@ -167,6 +183,10 @@ class Workspace:
 
     def _write_manifest(self) -> None:
         write_text(self._manifest_path, self.manifest.model_dump_json(indent=1))
+
+
+def batches(items: Sequence[T], size: int) -> list[list[T]]:
+    return [list(items[start : start + size]) for start in range(0, len(items), size)]
 
 
 def _run(job: Job, path: Path) -> int:

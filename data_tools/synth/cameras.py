@@ -35,29 +35,31 @@ def choose_viewpoints(
 ) -> Iterator[Viewpoint]:
     """Up to `count` views of `size` (width, height). `targets` index the placements of the predicted classes."""
     scout = _Scout(stage, room)
-    if rule == "thesis":
-        searches = [_thesis_views(scout, size, sector, rng) for sector in rng.permutation(6)]
-    else:
-        order = np.resize(rng.permutation(targets), 2 * count if targets else 0)
-        searches = [_varied_views(scout, size, target, rng) for target in order]
-    for search in searches:
-        if count and (found := next(search, None)):
-            count -= 1
-            yield found
+    wanted = count if scout.has_space else 0
+    for crowd in (3, 1):  # a room with too little in it for the rule still gets views
+        if rule == "thesis":
+            searches = [_thesis_views(scout, size, sector, crowd, rng) for sector in rng.permutation(6)]
+        else:
+            order = np.resize(rng.permutation(targets), 2 * count if targets else 0)
+            searches = [_varied_views(scout, size, target, crowd, rng) for target in order]
+        for search in searches:
+            if wanted and (found := next(search, None)):
+                wanted -= 1
+                yield found
 
 
-def _thesis_views(scout: "_Scout", size: tuple[int, int], sector: int, rng: Random) -> Iterator[Viewpoint]:
-    """1.5 to 1.6 m high, tilted 11° down, in one 60° sector, showing three objects of at least 1% of the image."""
+def _thesis_views(scout: "_Scout", size: tuple[int, int], sector: int, crowd: int, rng: Random) -> Iterator[Viewpoint]:
+    """1.5 to 1.6 m high, tilted 11° down, in one 60° sector, showing `crowd` objects of at least 1% of the image."""
     camera = Camera.centred(*size, THESIS_FOCAL_PER_WIDTH * size[0])
     for _ in range(_TRIES):
         position = scout.random_position(rng.uniform(1.5, 1.6), rng)
         heading = np.radians(60 * (sector + rng.random()))
         viewpoint = Viewpoint(camera, camera_pose(position, heading, np.radians(11), 0))
-        if scout.is_free(position) and (scout.preview(viewpoint)[0] >= 0.01).sum() >= 3:
+        if scout.is_free(position) and (scout.preview(viewpoint)[0] >= 0.01).sum() >= crowd:
             yield viewpoint
 
 
-def _varied_views(scout: "_Scout", size: tuple[int, int], target: int, rng: Random) -> Iterator[Viewpoint]:
+def _varied_views(scout: "_Scout", size: tuple[int, int], target: int, crowd: int, rng: Random) -> Iterator[Viewpoint]:
     """As people hold a camera: loosely aimed at one piece of furniture, from near or far."""
     field_of_view = np.radians(np.clip(rng.normal(65, 7), 48, 85))
     camera = Camera.centred(*size, size[0] / 2 / np.tan(field_of_view / 2))
@@ -71,7 +73,7 @@ def _varied_views(scout: "_Scout", size: tuple[int, int], target: int, rng: Rand
         heading = np.arctan2(x, z) + rng.uniform(-0.4, 0.4) * field_of_view
         viewpoint = Viewpoint(camera, camera_pose(position, heading, tilt, roll))
         shares, depth_m = scout.preview(viewpoint)
-        if shares[target] >= 0.01 and (shares >= 0.01).sum() >= 3 and (depth_m < 0.9).mean() < 0.12:
+        if shares[target] >= 0.01 and (shares >= 0.01).sum() >= crowd and (depth_m < 0.9).mean() < 0.12:
             yield viewpoint
 
 
@@ -82,6 +84,7 @@ class _Scout:
         placements = stage.house.info.placements
         self._stage, self._floor_y = stage, room.floor_y_m
         self._area = shapely.Polygon(room.outline_xz_m).buffer(-CLEARANCE_M - 0.02)
+        self.has_space = not self._area.is_empty
         self.centres = np.reshape([placement.centre_m for placement in placements], (-1, 3))
         self._rotations = matrix_from_wxyz(np.reshape([placement.rotation_wxyz for placement in placements], (-1, 4)))
         self._reach = np.reshape([placement.size_m for placement in placements], (-1, 3)) / 2 + CLEARANCE_M
@@ -98,6 +101,6 @@ class _Scout:
         """Each placement's share of the image, and the depths, from a thumbnail."""
         camera = viewpoint.camera
         thumbnail = camera.resized(_PREVIEW_WIDTH, _PREVIEW_WIDTH * camera.height // camera.width)
-        hits = self._stage.look(thumbnail, viewpoint.T_world_camera)
+        hits = self._stage.caster.look(thumbnail, viewpoint.T_world_camera)
         counts = np.bincount(self._stage.face_instance[hits.face], minlength=len(self.centres) + 1)
         return counts[1:] / len(hits.face), hits.distance

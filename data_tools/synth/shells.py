@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from data_tools.houses import Room
-from data_tools.meshes import Material, Mesh, join
+from data_tools.meshes import Material, Mesh, join, triangulate
 from data_tools.seeding import Random
 
 SKIRTING_M = 0.012  # how far the skirting board stands out
@@ -60,9 +60,7 @@ def random_room(kind: str, side_range_m: tuple[float, float], rng: Random) -> Ro
 
 
 def build_shell(room: Room, rng: Random) -> Mesh:
-    triangles = shapely.constrained_delaunay_triangles(shapely.Polygon(room.outline_xz_m)).geoms
-    plan = np.concatenate([shapely.get_coordinates(triangle)[:3] for triangle in triangles])
-    faces = np.arange(len(plan)).reshape(-1, 3)
+    plan, faces = triangulate(shapely.Polygon(room.outline_xz_m))
     low, high = room.floor_y_m, room.floor_y_m + room.height_m
     parts = [
         Mesh.of(np.insert(plan, 1, y, 1), faces, Material(name)) for name, y in (("floor", low), ("ceiling", high))

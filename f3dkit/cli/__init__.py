@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from data_tools.errors import InputError, explain
-from f3dkit.cli import data, demo, learning, predict, status
+from f3dkit.cli import data, demo, imports, learning, predict, status
 
 
 class _Commands(click.Group):
@@ -40,12 +40,14 @@ def f3d() -> None:
 for _command in (
     demo.demo,
     data.generate,
+    imports.import_,
     data.preprocess,
     data.cluster_rotations,
     learning.train,
     learning.evaluate,
     learning.recipes,
     status.status,
+    status.inspect,
     predict.predict,
 ):
     f3d.add_command(_command)

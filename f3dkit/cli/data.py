@@ -5,7 +5,7 @@ from typing import get_args
 
 import click
 
-from data_tools.settings import DATA_PRESETS, Settings, VoxelFit
+from data_tools.settings import Renderer, Settings, VoxelFit
 from f3dkit.cli import options
 
 _AXES = click.Choice(["+x", "-x", "+y", "-y", "+z", "-z", "x", "y", "z"], case_sensitive=False)
@@ -22,10 +22,7 @@ _STEPS = ("voxelize", "render", "proposals", "baselines")
     help="An .sh3f library, or a folder of libraries or of class folders with meshes. May be repeated.",
 )
 @click.option("--seed", type=click.IntRange(min=0), default=0)
-@click.option("--preset", type=click.Choice(list(DATA_PRESETS)), help="Image size and schedules.  [default: small]")
-@options.cameras
-@click.option("--val-share", type=click.FloatRange(0, 0.45), help="Of the houses.  [default: 0.15]")
-@click.option("--test-share", type=click.FloatRange(0, 0.45), help="Of the houses.  [default: 0.10]")
+@options.data_settings
 @click.option("--units", type=click.Choice(["m", "cm", "mm", "in", "ft"]), help="Of mesh folders.  [default: m]")
 @click.option("--up", type=_AXES, metavar="AXIS", help="Of mesh folders, such as +z.  [default: +y]")
 @click.option("--front", type=_AXES, metavar="AXIS", help="Of mesh folders, such as -y.  [default: +z]")
@@ -35,29 +32,27 @@ def generate(
     rooms: int | None,
     catalogs: tuple[Path, ...],
     seed: int,
-    preset: str | None,
-    cameras: str | None,
-    val_share: float | None,
-    test_share: float | None,
+    changes: dict[str, object],
     workers: int | None,
     root: Path,
     **conventions: str | None,
 ) -> None:
     """Furnish rooms from built-in furniture and your catalogues.
 
-    The workspace then holds exactly these rooms. The same command with more --rooms keeps the earlier ones.
+    The workspace then holds exactly these generated rooms. The same command with more --rooms keeps the earlier ones.
     """
     from data_tools.steps import generate as step
+    from data_tools.steps.census import Census
     from data_tools.store.workspace import Workspace
 
     workspace = Workspace(root, workers)
-    settings = workspace.settings.changed(preset=preset, cameras=cameras, val_share=val_share, test_share=test_share)
+    settings = workspace.settings.changed(**changes)
     stated = {name: value for name, value in conventions.items() if value}
     step.generate(workspace, settings, rooms or settings.data.rooms, seed, catalogs, stated)
     models, houses = workspace.summary("models"), workspace.summary("houses")
     click.echo(f"{models['count']} models: {models['from_catalogues']} from catalogues, {models['held_out']} held out")
     click.echo(f"{houses['count']} houses: {listing(houses['splits'])}")
-    click.echo(f"Furniture placed: {listing(houses['objects'])}")
+    click.echo(f"Furniture placed: {listing(Census.of(workspace).objects)}")
     click.echo(f"Preset: {settings.preset}, with {settings.data.image_width}x{settings.data.image_height} views")
     if not houses["splits"]["test"] and settings.test_share:
         click.echo("No house fell in the test split, so `f3d evaluate --split test` needs more --rooms.", err=True)
@@ -73,17 +68,31 @@ def generate(
     type=click.Choice(get_args(VoxelFit)),
     help="tight (at first): each axis fills the grid. cube: the longest side does, as in the papers.",
 )
+@click.option(
+    "--renderer",
+    type=click.Choice(get_args(Renderer)),
+    help="rays (at first): Embree, on the CPU. gl: pyrender through EGL, for machines with a GPU.",
+)
 @options.cameras
+@options.classes
+@click.option("--binvox", type=click.Path(file_okay=False, path_type=Path), help="Also write each grid to this folder.")
 @options.workers
 @options.workspace
-def preprocess(step: str | None, fit: str | None, cameras: str | None, workers: int | None, root: Path) -> None:
-    """Run one preprocessing step, or all of them. The workspace remembers --fit and --cameras."""
+def preprocess(
+    step: str | None, fit: str | None, binvox: Path | None, workers: int | None, root: Path, **changes: object
+) -> None:
+    """Run one preprocessing step, or all of them. The workspace remembers the settings."""
+    from data_tools.steps.census import Census
     from data_tools.store.workspace import Workspace
 
     workspace = Workspace(root, workers)
     workspace.require_data()
+    if changes["renderer"] == "gl":
+        from data_tools.render.gl import open_context
+
+        open_context()  # a renderer that can't run isn't remembered
     with workspace.locked():
-        workspace.remember(voxel_fit=fit, cameras=cameras)
+        workspace.remember(voxel_fit=fit, **changes)
         if step in ("voxelize", None):
             from data_tools.steps.voxelize import ensure_voxels
 
@@ -91,11 +100,16 @@ def preprocess(step: str | None, fit: str | None, cameras: str | None, workers: 
             click.echo(
                 f"{grids['count']} voxel grids, {grids['distinct']} distinct ({workspace.settings.voxel_fit} fit)"
             )
+        if binvox:
+            from data_tools.steps.voxelize import export_binvox
+
+            click.echo(f"Wrote {export_binvox(workspace, binvox)} binvox files to {binvox}")
         if step in ("render", None):
             from data_tools.steps.render import ensure_views
 
-            views = ensure_views(workspace)
-            click.echo(f"Views: {listing(views['views'])}\nVisible objects: {listing(views['objects'])}")
+            ensure_views(workspace)
+            census = Census.of(workspace)
+            click.echo(f"Views: {listing(census.views)}\nVisible objects: {listing(census.visible)}")
         if step in ("proposals", None):
             from data_tools.steps.proposals import ensure_proposals
 
@@ -104,7 +118,9 @@ def preprocess(step: str | None, fit: str | None, cameras: str | None, workers: 
                 f"Proposals: {found['boxes_per_view']:.0f} a view; "
                 f"recall {found['recall']:.1%} of {found['objects']} objects at IoU 0.7"
             )
-        if step in ("baselines", None):
+        if step is None and not census.visible["train"]:
+            click.echo("No baselines: the training split shows no furniture.")
+        elif step in ("baselines", None):
             from data_tools.steps.statistics import ensure_baselines
 
             click.echo("Mean shapes and median scales (x, y, z in metres), from the training split:")

@@ -27,7 +27,7 @@ def demo(device: str, workers: int | None, root: Path) -> None:
 
     workspace, settings = Workspace(root, workers), Settings(preset="demo")
     with workspace.locked():
-        if "houses" not in workspace.manifest.products:
+        if not workspace.has_data:
             generate(workspace, settings, settings.data.rooms)
         elif workspace.settings.preset != "demo":
             raise InputError(

@@ -1,11 +1,14 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import click
 
-from data_tools.settings import CameraRule
+from data_tools.classes import CLASSES, words
+from data_tools.settings import DATA_PRESETS, CameraRule
 
 workspace = click.option(
     "--workspace",
@@ -29,6 +32,39 @@ json_file = click.option(
     type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
     help="Also write the result here as JSON; with -, print only that.",
 )
+
+
+def _class_names(_context: click.Context, _parameter: click.Parameter, text: str | None) -> tuple[str, ...] | None:
+    if text is None:
+        return None
+    names = [words(name) for name in text.split(",")]
+    if not all(names):
+        raise click.BadParameter("Give names between commas, such as bed,chair or +wardrobe.")
+    return tuple(sorted({*names, *(CLASSES if text.lstrip().startswith("+") else ())}))
+
+
+classes = click.option(
+    "--classes",
+    metavar="NAMES",
+    callback=_class_names,
+    help=f"To predict. +wardrobe,lamp adds to the default ones.  [default: {','.join(CLASSES)}]",
+)
+
+
+def data_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """The settings that a workspace remembers, passed on as `changes`."""
+
+    @click.option("--preset", type=click.Choice(list(DATA_PRESETS)), help="Image size and schedules.  [default: small]")
+    @classes
+    @cameras
+    @click.option("--val-share", type=click.FloatRange(0, 0.45), help="Of the houses.  [default: 0.15]")
+    @click.option("--test-share", type=click.FloatRange(0, 0.45), help="Of the houses.  [default: 0.10]")
+    @wraps(command)
+    def with_changes(**arguments: Any) -> None:
+        changes = {name: arguments.pop(name) for name in ("preset", "classes", "cameras", "val_share", "test_share")}
+        command(changes=changes, **arguments)
+
+    return with_changes
 
 
 def print_result(text: str, json_text: str, json_path: Path | None) -> None:

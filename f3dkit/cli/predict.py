@@ -51,9 +51,9 @@ def predict(
 ) -> None:
     """Turn photos into 3D scenes. A photo that fails is named, and the rest go on."""
     import f3dkit
+    from data_tools.photos import read_photo
     from f3dkit.predict import files
     from f3dkit.predict.boxes_file import BoxesFile
-    from f3dkit.predict.photos import read_photo
     from f3dkit.scene import DEFAULT_MIN_SCORE
 
     photos = files.find_photos(inputs)

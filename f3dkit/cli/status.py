@@ -1,17 +1,17 @@
-"""What a workspace holds."""
+"""What a workspace holds, and whether it looks right."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
-from data_tools.settings import SPLITS
 from f3dkit.cli import options
 from f3dkit.cli.data import listing
 
+_SHOWN = 10  # findings of each check
 _COMMANDS = {
-    "houses": "f3d generate --rooms N",
     "voxels": "f3d preprocess voxelize",
     "views": "f3d preprocess render",
     "proposals": "f3d preprocess proposals",
@@ -24,29 +24,33 @@ _COMMANDS = {
 @options.workspace
 def status(json_path: Path | None, root: Path) -> None:
     """Show what the workspace holds, and what comes next."""
-    from data_tools.store.workspace import Workspace
+    from data_tools.steps.census import Census
+    from data_tools.store.workspace import HOUSES, MODELS, Workspace
     from f3dkit.runs import list_runs
 
     workspace = Workspace(root)
-    settings, runs = workspace.settings, list_runs(root)
-    built = {
-        name: product.summary for name, product in workspace.manifest.products.items() if workspace.is_current(name)
-    }
-    last = "f3d evaluate --split test" if any(run.last_stage == "3" for run in runs) else "f3d train --stage 3"
+    settings, runs, census = workspace.settings, list_runs(root), Census.of(workspace)
+    built = {name: workspace.summary(name) for name in workspace.manifest.products if workspace.is_current(name)}
+    sources = [name for name in workspace.manifest.products if name in (*MODELS, *HOUSES, "photos")]
+    to_do = [] if sources and set(sources) <= set(built) else ["f3d generate --rooms N, or f3d import"]
+    to_do += [command for product, command in _COMMANDS.items() if product not in built]
+    to_do += ["f3d evaluate --split test" if any(run.last_stage == "3" for run in runs) else "f3d train --stage 3"]
     state: dict[str, Any] = {
         "settings": settings.model_dump(),
-        "models": built.get("models", {}).get("count", 0),
-        "houses": built.get("houses", {}).get("count", 0),
-        "views": built.get("views", {}).get("views", dict.fromkeys(SPLITS, 0)),
-        "objects": built.get("houses", {}).get("objects", dict.fromkeys(settings.classes, 0)),
+        "models": census.models,
+        "houses": sum(census.houses.values()),
+        "photos": sum(census.photos.values()),
+        "views": census.views,
+        "objects": census.objects,
         "products": built,
         "runs": {run.name: list(run.record.stages) for run in runs},
-        "next": next((command for product, command in _COMMANDS.items() if product not in built), last),
+        "next": to_do[0],
     }
     lines = {
         "Workspace": f"{root} ({settings.preset} preset, {settings.cameras} cameras, {settings.voxel_fit} voxels)",
         "Models": state["models"],
         "Houses": state["houses"],
+        "Photos": state["photos"],
         "Furniture": listing(state["objects"]),
         "Views": listing(state["views"]),
         "Up to date": ", ".join(built) or "nothing",
@@ -57,3 +61,29 @@ def status(json_path: Path | None, root: Path) -> None:
     options.print_result(
         "\n".join(f"{name:<12}{value}" for name, value in lines.items()), json.dumps(state, indent=1), json_path
     )
+
+
+@click.command()
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="[default: inspect, in the workspace]")
+@click.option("--views", type=click.IntRange(1, 100), default=8, help="On each contact sheet.")
+@options.json_file
+@options.workers
+@options.workspace
+def inspect(out: Path | None, views: int, json_path: Path | None, workers: int | None, root: Path) -> None:
+    """Check the data, and draw views with their ground truth. The exit status is 1 if anything is flagged."""
+    from data_tools.inspection.checks import CHECKS
+    from data_tools.steps import inspect as step
+    from data_tools.store.workspace import Workspace
+
+    findings, pictures = step.inspect(Workspace(root, workers), out or root / "inspect", views)
+    lines = []
+    for check, title in CHECKS.items():
+        own = [finding for finding in findings if finding.check == check]
+        lines += [f"{title.capitalize()}: {len(own) or 'none'}", *(f"  {f.subject}: {f.detail}" for f in own[:_SHOWN])]
+        lines += [f"  and {len(own) - _SHOWN} more, which --json lists"] if len(own) > _SHOWN else []
+    result = {"findings": list(map(asdict, findings)), "pictures": list(map(str, pictures))}
+    options.print_result(
+        "\n".join([*lines, *(f"Wrote {p}" for p in pictures)]), json.dumps(result, indent=1), json_path
+    )
+    if findings:
+        raise SystemExit(1)

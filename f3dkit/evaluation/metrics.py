@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from data_tools.frames import geodesic_deg
+from data_tools.frames import geodesic_deg, quarter_turns
 
 SHAPE_IOU_PASS, ROTATION_PASS_DEG, TRANSLATION_PASS_M, SCALE_PASS = 0.25, 30, 1, 0.5
 
@@ -16,6 +16,11 @@ def voxel_iou(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 def rotation_error_deg(predicted_wxyz: np.ndarray, true_wxyz: np.ndarray) -> np.ndarray:
     """The geodesic angle, with no allowance for symmetry."""
     return geodesic_deg(*(q / np.linalg.norm(q, axis=-1, keepdims=True) for q in (predicted_wxyz, true_wxyz)))
+
+
+def nearest_quarter_turn(predicted_wxyz: np.ndarray, true_wxyz: np.ndarray) -> np.ndarray:
+    """How many quarter turns about its up axis bring each true rotation nearest to the predicted one."""
+    return rotation_error_deg(predicted_wxyz[..., None, :], quarter_turns(true_wxyz)).argmin(-1)
 
 
 def translation_error_m(predicted_m: np.ndarray, true_m: np.ndarray) -> np.ndarray:

@@ -1,18 +1,20 @@
 """Evaluating runs on a split."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel
 
 from data_tools.dataset import Dataset
 from data_tools.errors import InputError
 from data_tools.settings import CameraRule, PresetName, Split, VoxelFit
-from data_tools.steps.proposals import ensure_proposals
+from data_tools.steps.render import ensure_views
 from data_tools.steps.statistics import ensure_baselines
-from data_tools.store.workspace import Workspace
+from data_tools.steps.voxelize import ensure_voxels
+from data_tools.store.workspace import VIEWS, Workspace
 from f3dkit.evaluation import scoring
-from f3dkit.evaluation.predictions import save_predictions
-from f3dkit.evaluation.scoring import Figures, ObjectErrors
+from f3dkit.evaluation.boxes_3d import BoxErrors, Detections, Figures
+from f3dkit.evaluation.predictions import FOUND_MIN_SCORE, Predictions, save_predictions
+from f3dkit.evaluation.scoring import ObjectErrors
 from f3dkit.runs import BASELINE_ROW, Run
 from f3dkit.scene import Scene
 
@@ -29,6 +31,8 @@ class Report(BaseModel):
     objects: dict[str, Figures] = {}
     objects_seen: dict[str, Figures] = {}
     objects_unseen: dict[str, Figures] = {}
+    boxes: dict[str, Figures] = {}
+    detection: dict[str, Figures] = {}
     scene: dict[str, Figures] = {}
     layout: dict[str, Figures] = {}
 
@@ -38,53 +42,74 @@ class Report(BaseModel):
         self.objects_unseen[row] = errors[errors.held_out].summary()
 
 
-def evaluate(workspace: Workspace, runs: Sequence[Run], split: Split = "test", device: str = "auto") -> Report:
+def evaluate(
+    workspace: Workspace,
+    runs: Sequence[Run],
+    split: Split = "test",
+    device: str = "auto",
+    merged: Mapping[str, str] | None = None,
+) -> Report:
+    """`merged` renames classes for the detection table, as in {"desk": "table"}."""
     workspace.require_data()
     with workspace.locked():
         settings = workspace.settings
-        _check_comparable(workspace, runs)
-        ensure_baselines(workspace)
-        ensure_proposals(workspace)
+        ensure_voxels(workspace)
+        ensure_views(workspace)
         dataset = Dataset(workspace)
+        dataset.require_objects(split)
+        _check_comparable(dataset, runs, split)
         samples = dataset.samples(split)
-        if not any(len(sample.objects) for sample in samples):
-            raise InputError(
-                f"The {split} split shows no furniture. Generate more rooms with `f3d generate --rooms N`."
-            )
 
         report = Report(split=split, preset=settings.preset, cameras=settings.cameras, voxel_fit=settings.voxel_fit)
+        if unknown := sum(int((~sample.objects.front_known).sum()) for sample in samples):
+            report.notes.append(f"{unknown} objects have no known front, so their nearest quarter turn counts.")
         for run in runs:
-            predictions = save_predictions(workspace, dataset, run, split, device)
-            errors, layouts = [], {}
-            for sample in samples:
-                scene = Scene.load(predictions.given(sample))
-                errors.append(scoring.object_errors(dataset, sample, scene))
-                layouts[sample] = scene.layout_depth_m
-            report.add_objects(run.name, ObjectErrors.concatenate(errors))
-            report.scene[run.name] = scoring.scene_figures(dataset, samples, predictions)
-            report.layout[run.name] = scoring.layout_figures(samples, layouts.__getitem__)
+            _add_run(report, run.name, dataset, save_predictions(workspace, dataset, run, split, device), merged or {})
             report.notes += run.caveats()
-            if run.record.data["views"] != workspace.fingerprint("views"):
+            if run.record.data["views"] != workspace.fingerprint(*VIEWS):
                 report.notes.append(f"{run.name} was trained on other views than this workspace now holds.")
-
-        report.add_objects(
-            BASELINE_ROW, ObjectErrors.concatenate([scoring.baseline_errors(dataset, s) for s in samples])
-        )
-        median_layout_m = scoring.median_layout_m(dataset)
-        report.layout[BASELINE_ROW] = scoring.layout_figures(samples, lambda _: median_layout_m)
+        if dataset.has_objects("train"):
+            ensure_baselines(workspace)
+            _add_baseline(report, Dataset(workspace))
         return report
 
 
-def _check_comparable(workspace: Workspace, runs: Sequence[Run]) -> None:
-    here = workspace.settings
+def _add_run(report: Report, row: str, dataset: Dataset, predictions: Predictions, merged: Mapping[str, str]) -> None:
+    samples = dataset.samples(report.split)
+    errors, box_errors, layouts, detections = [], [], {}, Detections(merged)
+    for sample in samples:
+        scene = Scene.load(predictions.given(sample))
+        errors.append(scoring.object_errors(dataset, sample, scene))
+        box_errors.append(BoxErrors.of(scene.objects, sample.objects))
+        layouts[sample] = scene.layout_depth_m
+    report.add_objects(row, ObjectErrors.concatenate(errors))
+    report.boxes[row] = BoxErrors.concatenate(box_errors).summary()
+    report.scene[row] = scoring.scene_figures(dataset, samples, predictions)
+    if figures := scoring.layout_figures(samples, layouts.__getitem__):
+        report.layout[row] = figures
+    if predictions.found(samples[0]).exists():
+        for sample in samples:
+            found = Scene.load(predictions.found(sample)).objects
+            detections.add(found[found.score >= FOUND_MIN_SCORE], sample.view.objects)
+        report.detection[row] = detections.summary()
+
+
+def _add_baseline(report: Report, dataset: Dataset) -> None:
+    samples, median_m = dataset.samples(report.split), scoring.median_layout_m(dataset)
+    report.add_objects(BASELINE_ROW, ObjectErrors.concatenate([scoring.baseline_errors(dataset, s) for s in samples]))
+    if median_m is not None and (figures := scoring.layout_figures(samples, lambda _: median_m)):
+        report.layout[BASELINE_ROW] = figures
+
+
+def _check_comparable(dataset: Dataset, runs: Sequence[Run], split: Split) -> None:
+    fit, samples = dataset.settings.voxel_fit, dataset.samples(split)
     if len({run.name for run in runs} - {BASELINE_ROW}) < len(runs):
         raise InputError(f"Each run needs its own folder name, other than {BASELINE_ROW!r}, to label its row.")
     for run in runs:
-        trained = run.record.settings
-        if trained.voxel_fit != here.voxel_fit:
+        run.require_voxel_fit(fit, any(sample.objects.has_shape.any() for sample in samples))
+        trained_on = set(run.record.trained_on if split != "train" else ())
+        if seen := [sample.view.id for sample in samples if sample.view.content_key in trained_on]:
             raise InputError(
-                f"The run {run.name} predicts {trained.voxel_fit} voxels, but this workspace holds {here.voxel_fit} "
-                f"ones. Run `f3d preprocess voxelize --fit {trained.voxel_fit}` first, or name other runs."
+                f"The run {run.name} was trained with another split: it has seen {len(seen)} of the {split} views, "
+                f"such as {seen[0]}."
             )
-        if (trained.val_share, trained.test_share) != (here.val_share, here.test_share):
-            raise InputError(f"The run {run.name} was trained with another split, so it may have seen these houses.")

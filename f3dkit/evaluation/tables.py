@@ -8,8 +8,8 @@ from pathlib import Path
 from tabulate import tabulate
 
 from data_tools.store.files import write_text
+from f3dkit.evaluation.boxes_3d import AP_THRESHOLDS, Figures
 from f3dkit.evaluation.report import Report
-from f3dkit.evaluation.scoring import Figures
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,19 @@ _OBJECTS = (
     Column("scale_pass_share", "Scale\n% < 0.5", 1, 100),
     Column("scale_median", "Scale\nmed. log2", 3),
 )
+_BOXES = (
+    Column("count", "Objects"),
+    Column("translation_median_m", "Translation\nmed. m", 3),
+    Column("translation_within_0.5m", "Translation\n% < 0.5 m", 1, 100),
+    Column("rotation_mod90_median_deg", "Rotation mod 90\nmed. deg", 1),
+    Column("size_median_log2", "Size\nmed. log2", 3),
+    Column("iou3d_mean", "3D IoU\nmean", 3),
+)
+_DETECTION = (
+    Column("count", "Objects"),
+    *(Column(f"map@{threshold}", f"mAP\nIoU {threshold}", 3) for threshold in AP_THRESHOLDS),
+    *(Column(f"classless_ap@{threshold}", f"AP, any class\nIoU {threshold}", 3) for threshold in AP_THRESHOLDS),
+)
 _SCENE = (
     Column("count", "Views"),
     Column("iou_pass_share", "% IoU > 0.20", 1, 100),
@@ -50,6 +63,8 @@ _TABLES = {
     "objects": ("Objects from true boxes (thesis Table 4.1)", _OBJECTS),
     "objects_seen": ("The same, on seen models", _OBJECTS),
     "objects_unseen": ("The same, on models kept out of training", _OBJECTS),
+    "boxes": ("3D boxes from true 2D boxes, without fronts", _BOXES),
+    "detection": ("3D boxes from the model's own detections", _DETECTION),
     "scene": ("Scenes from the model's own detections (thesis Table 4.2)", _SCENE),
     "layout": ("Layout", _LAYOUT),
 }
@@ -107,8 +122,10 @@ def _render(report: Report, style: str) -> list[tuple[str, str]]:
     rendered = []
     for table, (title, columns) in _TABLES.items():
         headings = [column.heading if style == "simple" else column.heading.replace("\n", " ") for column in columns]
+        if table == "objects_seen" and not any(figures["count"] for figures in report.objects_unseen.values()):
+            continue  # it would repeat the first
         rows = [[row, *(column.cell(figures) for column in columns)] for row, figures in getattr(report, table).items()]
-        if rows:
+        if any(figures["count"] for figures in getattr(report, table).values()):
             alignment = ["left"] + ["right"] * len(columns)
             body = tabulate(rows, ["Method", *headings], style, disable_numparse=True, colalign=alignment)
             rendered.append((title, body))

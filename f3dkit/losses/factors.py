@@ -1,16 +1,27 @@
 """Factored3D's losses. Each is averaged over its elements, as the published weights assume."""
 
+import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 from f3dkit.models.object_network import Factors
 
 
-def pose_losses(predicted: Factors, rotation_bin: Tensor, translation_m: Tensor, scale_m: Tensor) -> dict[str, Tensor]:
+def pose_losses(
+    predicted: Factors, rotation_bins: Tensor, translation_m: Tensor, scales_m: Tensor
+) -> dict[str, Tensor]:
+    """(N, 4) bins and (N, 4, 3) scales give each way that a box may be facing; a known front repeats one four times.
+
+    Any of those bins is right, and the likeliest decides the scale. A scale that is NaN is not learned from.
+    """
+    logits = predicted.rotation_logits.log_softmax(1)
+    is_right = torch.zeros_like(logits, dtype=torch.bool).scatter(1, rotation_bins, True)
+    facing = logits.gather(1, rotation_bins).argmax(1)
+    log_scale = scales_m[torch.arange(len(facing), device=facing.device), facing].log()
     return {
-        "rotation": F.cross_entropy(predicted.rotation_logits, rotation_bin),
+        "rotation": -logits.masked_fill(~is_right, -torch.inf).logsumexp(1).mean(),
         "translation": F.mse_loss(predicted.translation_m, translation_m),
-        "scale": F.mse_loss(predicted.log_scale, scale_m.log()),
+        "scale": F.mse_loss(predicted.log_scale, _where_known(log_scale, predicted.log_scale)),
     }
 
 
@@ -24,4 +35,9 @@ def binary_loss(logits: Tensor, truth: Tensor) -> Tensor:
 
 
 def layout_loss(predicted_inverse_depth: Tensor, inverse_depth: Tensor) -> Tensor:
-    return F.l1_loss(predicted_inverse_depth, inverse_depth)
+    return F.l1_loss(predicted_inverse_depth, _where_known(inverse_depth, predicted_inverse_depth))
+
+
+def _where_known(truth: Tensor, predicted: Tensor) -> Tensor:
+    """A NaN in the truth becomes the prediction itself, which costs nothing."""
+    return torch.where(truth.isnan(), predicted.detach(), truth)

@@ -57,8 +57,13 @@ class ObjectNetwork(nn.Module):
         Images are (B, H, W, 3) uint8. `regions` is (N, 5): the image's index, then the box in its pixels. `corners` is
         (N, 4): the box in the training camera, divided by that camera's height.
         """
-        fine_map, coarse_map = self.fine_trunk(images), self.coarse_trunk(coarse_images)
-        with full_precision(images):
+        return self.box_features(*self.feature_maps(images, coarse_images), regions, corners)
+
+    def feature_maps(self, images: Tensor, coarse_images: Tensor) -> tuple[Tensor, Tensor]:
+        return self.fine_trunk(images), self.coarse_trunk(coarse_images)
+
+    def box_features(self, fine_map: Tensor, coarse_map: Tensor, regions: Tensor, corners: Tensor) -> Tensor:
+        with full_precision(fine_map):
             # roi_pool takes the last pixel inside the box, where our boxes give the edge after it.
             inclusive = regions - regions.new_tensor([0, 0, 0, 1, 1])
             fine = self.fine_head(roi_pool(fine_map, inclusive, _POOLED_SIDE, 1 / _FINE_STRIDE).flatten(1))

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from data_tools.errors import InputError
-from f3dkit.predict.photos import PHOTO_SUFFIXES
+from data_tools.photos import PHOTO_SUFFIXES
 from f3dkit.scene import Scene
 
 # Something that stands near the start of each kind of file that we write.

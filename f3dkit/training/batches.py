@@ -12,12 +12,15 @@ from torch import Tensor
 
 from data_tools.boxes import box_iou, mirror_boxes
 from data_tools.dataset import Dataset, Sample
+from data_tools.frames import quarter_turns, turned_sizes
 from data_tools.houses import ModelInfo
 from data_tools.rotation_bins import nearest_bin
 from data_tools.seeding import Random
 from data_tools.views import Objects
+from f3dkit.models.framing import as_trained, box_inputs, told_camera
 from f3dkit.models.object_network import coarse_image
 from f3dkit.recipes import ObjectStage, Recipe
+from f3dkit.runs import RunRecord
 
 POSITIVE_IOU, NEGATIVE_IOU = 0.7, 0.3
 EMPTY_DEPTH_M = 10_000
@@ -65,46 +68,59 @@ def collate_layouts(recipe: Recipe, samples: list[Sample], rng: Random) -> Array
         depth_m = cv2.resize(depth_m, (width // 2, height // 2), interpolation=cv2.INTER_NEAREST_EXACT)
         step = -1 if recipe.flips and rng.chance(0.5) else 1
         images.append(coarse_image(sample.pictures.image(), recipe.coarse_size)[:, ::step])
-        targets.append(1 / np.where(depth_m > 0, depth_m, EMPTY_DEPTH_M)[:, ::step])
+        targets.append(
+            1 / np.where(depth_m > 0, depth_m, np.nan if sample.view.photographed else EMPTY_DEPTH_M)[:, ::step]
+        )
     return {"coarse_images": np.stack(images), "inverse_depth": np.stack(targets)}
 
 
 def collate_objects(
-    dataset: Dataset, recipe: Recipe, stage: ObjectStage, codes: ShapeCodes, samples: list[Sample], rng: Random
+    dataset: Dataset, run: RunRecord, stage: ObjectStage, codes: ShapeCodes, samples: list[Sample], rng: Random
 ) -> Arrays:
     """Regions list the positives first, in random order; the targets have one row for each positive."""
-    images, positives, negatives, targets = [], [], [], []
+    images, positives, negatives, targets = [], list[np.ndarray](), list[np.ndarray](), []
     for index, sample in enumerate(samples):
-        image, objects = sample.pictures.image(), sample.view.objects
+        camera, objects = told_camera(sample.view, run.camera), sample.view.objects
+        image = as_trained(sample.pictures.image(), camera, run.camera)
         proposals = dataset.proposals(sample) if stage.boxes == "proposed" else np.zeros((0, 4))
-        if recipe.flips and rng.chance(0.5):
-            width = image.shape[1]
-            image, objects, proposals = (
-                cv2.flip(image, 1),
-                objects.in_mirrored_image(width),
-                mirror_boxes(proposals, width),
-            )
+        if run.recipe.flips and rng.chance(0.5):
+            objects, proposals = objects.in_mirrored_image(camera.width), mirror_boxes(proposals, camera.width)
+            image, camera = cv2.flip(image, 1), camera.mirrored()
         positive_boxes, owners, negative_boxes = choose_boxes(objects, proposals, stage, rng)
         images.append(image)
-        positives.append(np.insert(positive_boxes, 0, index, axis=1))
-        negatives.append(np.insert(negative_boxes, 0, index, axis=1))
+        for rows, boxes in ((positives, positive_boxes), (negatives, negative_boxes)):
+            rows.append(np.insert(np.hstack(box_inputs(boxes, camera, run.camera, image)), 0, index, axis=1))
         targets.append(objects[owners])
 
     order = rng.permutation(sum(map(len, targets)))
     truth = Objects.concatenate(targets)[order]
-    regions = np.concatenate([np.concatenate(positives)[order], *negatives])
+    boxes = np.concatenate([np.concatenate(positives)[order], *negatives])
+    turns = np.arange(4) * ~truth.front_known[:, None]
+    rotations = np.take_along_axis(quarter_turns(truth.rotation_wxyz), turns[..., None], axis=1)
+    scales_m = turned_sizes(dataset.shapes.scales_m(truth)[:, None], turns)
+    scales_m[~truth.has_shape & (run.settings.voxel_fit == "cube")] = np.nan  # a box alone doesn't give the cube
+    shaped = np.flatnonzero(truth.has_shape & truth.front_known)
     arrays = {
-        "images": np.stack(images),
-        "coarse_images": np.stack([coarse_image(image, recipe.coarse_size) for image in images]),
-        "regions": regions,
-        "corners": regions[:, 1:] / images[0].shape[0],
-        "rotation_bin": nearest_bin(truth.rotation_wxyz, dataset.rotation_bins_wxyz),
+        "images": _padded(images),
+        "coarse_images": np.stack([coarse_image(image, run.recipe.coarse_size) for image in images]),
+        "regions": boxes[:, :5],
+        "corners": boxes[:, 5:],
+        "rotation_bins": nearest_bin(rotations.reshape(-1, 4), np.array(run.rotation_bins_wxyz)).reshape(-1, 4),
         "translation_m": truth.translation_m,
-        "scale_m": dataset.shapes.scales_m(truth),
+        "scales_m": scales_m,
     }
     if stage.shape_target == "voxels":
-        return arrays | {"grids": dataset.shapes.grids(truth[: stage.decoded_per_batch])}
-    return arrays | {"codes": np.stack([codes[shape] for shape in truth.shape_keys()])}
+        shaped = shaped[: stage.decoded_per_batch]
+        return arrays | {"shaped": shaped, "grids": dataset.shapes.grids(truth[shaped])}
+    return arrays | {"shaped": shaped, "codes": np.array([codes[shape] for shape in truth[shaped].shape_keys()])}
+
+
+def _padded(images: list[np.ndarray]) -> np.ndarray:
+    """With grey, at the right and the bottom."""
+    batch = np.full((len(images), *np.max([image.shape for image in images], axis=0)), 115, np.uint8)
+    for slot, image in zip(batch, images, strict=True):
+        slot[: image.shape[0], : image.shape[1]] = image
+    return batch
 
 
 def choose_boxes(

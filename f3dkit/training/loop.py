@@ -113,7 +113,9 @@ def _validate(task: Task, recipe: Recipe, schedule: Schedule, device: torch.devi
 
 
 def _means(figures: list[Figures]) -> dict[str, float]:
-    return {name: torch.stack([row[name] for row in figures]).mean().item() for name in figures[0]}
+    """A figure is absent from a batch that lacks its labels."""
+    names = dict.fromkeys(name for row in figures for name in row)
+    return {name: torch.stack([row[name] for row in figures if name in row]).mean().item() for name in names}
 
 
 def _require_finite(means: dict[str, float], label: str, step: int) -> None:

@@ -13,18 +13,20 @@ from data_tools.frames import Camera
 from data_tools.seeding import digest
 from data_tools.steps.proposals import VERSION as PROPOSALS_VERSION
 from data_tools.steps.proposals import ensure_proposals
+from data_tools.steps.render import ensure_views
 from data_tools.steps.statistics import ensure_rotation_bins
 from data_tools.steps.voxelize import ensure_voxels
 from data_tools.store.files import atomic
-from data_tools.store.workspace import Workspace
+from data_tools.store.workspace import VIEWS, Workspace
 from f3dkit.devices import pick_device
 from f3dkit.models.resnet import pretrained_resnet
 from f3dkit.models.weights import save_tensors
-from f3dkit.recipes import STAGES, Recipe, builtin_recipe, stage_label, with_overrides
-from f3dkit.runs import Run, RunRecord, StageRecord, list_runs, run_folder
+from f3dkit.recipes import STAGES, Recipe, builtin_recipe, fine_tuning, stage_label, with_overrides
+from f3dkit.runs import Run, RunRecord, StageRecord, find_run, list_runs, run_folder
 from f3dkit.training.loop import fit
 from f3dkit.training.tasks import Tasks
 
+VERSION = 1  # raise it with any change to what training computes
 log = logging.getLogger(__name__)
 
 
@@ -38,41 +40,60 @@ def train(
     overrides: Sequence[str] = (),
     overwrite: bool = False,
     device: str = "auto",
+    init: Run | None = None,
 ) -> Run:
-    """An existing run keeps its settings and seed, except those given. Trained work is replaced only if `overwrite`."""
+    """An existing run keeps its settings and seed, except those given. Trained work is replaced only if `overwrite`.
+
+    With `init`, the run starts from that one's weights, and only the layout and the last stage are trained.
+    """
     workspace.require_data()
-    folder, torch_device = run_folder(workspace.root, name or recipe_name), pick_device(device)
-    stages = STAGES[: STAGES.index(last_stage) + 1]
+    folder = run_folder(workspace.root, name or (f"{init.name}-tuned" if init else recipe_name))
+    torch_device = pick_device(device)
     with workspace.locked():
         runs = list_runs(workspace.root)
         earlier = next((run.record for run in runs if run.folder == folder), None)
-        recipe = builtin_recipe(recipe_name, workspace.settings.preset)
-        if earlier and not overwrite and earlier.recipe.name == recipe_name:
+        resumes = earlier is not None and not overwrite
+        if earlier and resumes and earlier.init and not init:
+            init = find_run(earlier.init, workspace.root)
+        if init and (init.folder == folder.resolve() or init.last_stage not in ("1", "2", "3")):
+            raise InputError(
+                f"--init needs another run than this one, trained to stage 1 or later, unlike {init.name}."
+            )
+        recipe = fine_tuning(init.record.recipe) if init else builtin_recipe(recipe_name, workspace.settings.preset)
+        if earlier and resumes and earlier.recipe.name == recipe.name:
             recipe, seed = earlier.recipe, earlier.seed if seed is None else seed
         recipe = with_overrides(recipe, overrides)
+        stages = [s for s in STAGES[: STAGES.index(last_stage) + 1] if not init or s == last_stage or not s.isdigit()]
 
         ensure_voxels(workspace)
-        ensure_rotation_bins(workspace)
+        ensure_views(workspace)
+        if not init:
+            ensure_rotation_bins(workspace)
+        if recipe.uses_proposals(stages):
+            ensure_proposals(workspace)
         dataset = Dataset(workspace)
-        run = Run(folder, _new_record(workspace, dataset, recipe, seed or 0))
+        dataset.require_objects("train")
+        run = Run(folder, _new_record(workspace, dataset, recipe, seed or 0, init))
         keys = _stage_keys(run.record)
         if earlier:
             _carry_over(run, earlier, keys, overwrite)
         if recipe.pretrained and "1" in stages and "1" not in run.record.stages:
             pretrained_resnet()  # fail now, not after the first stages, if it can't be had
-        if recipe.uses_proposals(stages):
-            ensure_proposals(workspace)
-            dataset = Dataset(workspace)
         run.save()
         for path in folder.glob("*.safetensors"):
             if not any(key in path.name for key in keys.values()):
                 path.unlink()
 
-        tasks = Tasks(run, dataset, torch_device)
+        tasks = Tasks(run, dataset, torch_device, init)
         for stage in stages:
+            twin = next((other for other in runs if other.has_weights(stage, keys[stage])), None)
             if stage in run.record.stages:
                 log.info("%s: already trained", stage_label(stage))
-            elif not _copy_identical_stage(run, stage, keys[stage], runs):
+            elif twin:
+                _copy_stage(run, stage, keys[stage], twin, "which trained it the same way")
+            elif init and (stage == "autoencoder" or (stage == "layout" and not tasks.has_layouts)):
+                _copy_stage(run, stage, keys[stage], init, "since it is not fine-tuned")
+            else:
                 checkpoint, task = folder / f"checkpoint-{keys[stage]}.safetensors", tasks.build(stage)
                 log.info("%s: training on %s", stage_label(stage), torch_device)
                 outcome = fit(task, recipe, stage, run.record.seed, torch_device, checkpoint, folder / "curves" / stage)
@@ -83,15 +104,33 @@ def train(
         return run
 
 
-def _new_record(workspace: Workspace, dataset: Dataset, recipe: Recipe, seed: int) -> RunRecord:
-    cameras = [sample.view.camera for sample in dataset.samples("train")]
+def _new_record(workspace: Workspace, dataset: Dataset, recipe: Recipe, seed: int, init: Run | None) -> RunRecord:
+    views = [sample.view for sample in dataset.samples("train")]
+    data = {"voxels": workspace.fingerprint("voxels"), "views": workspace.fingerprint(*VIEWS)}
+    trained_on = {view.content_key for view in views}
+    if init:
+        init.require_voxel_fit(workspace.settings.voxel_fit, any(view.objects.has_shape.any() for view in views))
+        changes = {
+            "recipe": recipe,
+            "seed": seed,
+            "settings": init.record.settings.changed(classes=workspace.settings.classes),
+            "data": data,
+            "init": str(init.folder),
+            "init_key": digest([stage.key for stage in init.record.stages.values()]),
+            "stages": {},
+            "trained_on": sorted(trained_on.union(init.record.trained_on)),
+        }
+        return init.record.model_copy(update=changes)
+    width, height = workspace.settings.data.image_width, workspace.settings.data.image_height
+    focal_px = np.median([view.camera.fx * (width / max(view.camera.width, view.camera.height)) for view in views])
     return RunRecord(
         recipe=recipe,
         seed=seed,
         settings=workspace.settings,
-        data={product: workspace.fingerprint(product) for product in ("voxels", "views", "rotation-bins")},
-        camera=Camera.centred(cameras[0].width, cameras[0].height, float(np.median([c.fx for c in cameras]))),
+        data=data | {"rotation-bins": workspace.fingerprint("rotation-bins")},
+        camera=Camera.centred(width, height, float(focal_px)),
         rotation_bins_wxyz=dataset.rotation_bins_wxyz.tolist(),
+        trained_on=sorted(trained_on),
     )
 
 
@@ -100,14 +139,14 @@ def _stage_keys(record: RunRecord) -> dict[str, str]:
     recipe = record.recipe
 
     def key(stage: str, *inputs: object) -> str:
-        return digest(stage, asdict(recipe.schedule(stage)), record.seed, recipe.precision, recipe.max_steps, inputs)
+        common = (VERSION, record.init_key, record.seed, recipe.precision, recipe.max_steps)
+        return digest(stage, asdict(recipe.schedule(stage)), common, inputs)
 
     images = (record.data["views"], recipe.coarse_size, recipe.flips)
     keys = {"autoencoder": key("autoencoder", record.data["voxels"], record.settings.classes)}
     keys["layout"] = key("layout", images)
-    keys["1"] = key(
-        "1", keys["autoencoder"], images, record.data["rotation-bins"], recipe.frozen_blocks, recipe.pretrained
-    )
+    bins = record.data.get("rotation-bins")
+    keys["1"] = key("1", keys["autoencoder"], images, bins, recipe.frozen_blocks, recipe.pretrained)
     keys["2"] = key("2", keys["1"], PROPOSALS_VERSION)
     keys["3"] = key("3", keys["2"])
     return keys
@@ -130,17 +169,9 @@ def _carry_over(run: Run, earlier: RunRecord, keys: dict[str, str], overwrite: b
     run.record.stages = {stage: record for stage, record in earlier.stages.items() if stage not in lost}
 
 
-def _copy_identical_stage(run: Run, stage: str, key: str, others: list[Run]) -> bool:
-    for other in others:
-        if (
-            stage in other.record.stages
-            and other.record.stages[stage].key == key
-            and other.weights_path(stage).exists()
-        ):
-            log.info("%s: copied from the run %s, which trained it the same way", stage_label(stage), other.name)
-            run.record.stages[stage] = other.record.stages[stage]
-            with atomic(run.weights_path(stage)) as partial:
-                shutil.copyfile(other.weights_path(stage), partial)
-            run.save()
-            return True
-    return False
+def _copy_stage(run: Run, stage: str, key: str, source: Run, reason: str) -> None:
+    log.info("%s: copied from the run %s, %s", stage_label(stage), source.name, reason)
+    run.record.stages[stage] = source.record.stages[stage].model_copy(update={"key": key})
+    with atomic(run.weights_path(stage)) as partial:
+        shutil.copyfile(source.weights_path(stage), partial)
+    run.save()

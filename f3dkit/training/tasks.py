@@ -22,6 +22,7 @@ from f3dkit.scene import OCCUPIED
 from f3dkit.training.batches import Batch, Collate, ShapeCodes, collate_layouts, collate_objects, collate_shapes
 
 Figures = dict[str, Tensor]  # scalars; "loss" is minimised, and the rest are only logged
+_SPLITS: tuple[Split, Split] = ("train", "val")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +35,10 @@ class Task:
 
 
 class Tasks:
-    """Builds each stage's task from the run's finished stages."""
+    """Builds each stage's task from the run's finished stages, or from those of `init`."""
 
-    def __init__(self, run: Run, dataset: Dataset, device: torch.device) -> None:
+    def __init__(self, run: Run, dataset: Dataset, device: torch.device, init: Run | None = None) -> None:
+        self._init = init
         self._run, self._recipe, self._dataset, self._device = run, run.record.recipe, dataset, device
 
     def build(self, stage: str) -> Task:
@@ -45,27 +47,38 @@ class Tasks:
             return self._autoencoder()
         return self._layout() if stage == "layout" else self._objects(stage)
 
+    @property
+    def has_layouts(self) -> bool:
+        return any(sample.view.has_maps for sample in self._dataset.samples("train"))
+
     def _autoencoder(self) -> Task:
         network = VoxelAutoencoder()
-        models = [model for model in self._dataset.models if model.category in self._dataset.settings.classes]
+        classes = self._dataset.settings.classes
+        models = [model for model in self._dataset.models if model.class_among(classes) in classes]
+        tested = self._dataset.models_only_in("val", "test")  # a photo's own meshes are part of its labels
+        models = [model for model in models if model.id not in tested]
         seen, unseen = ([model for model in models if model.held_out == held_out] for held_out in (False, True))
         return Task(network, partial(_measure_shapes, network), partial(collate_shapes, self._dataset), seen, unseen)
 
     def _layout(self) -> Task:
         network = DispNet()
-        splits = self._dataset.samples("train"), self._dataset.samples("val")
+        if self._init:
+            load_weights(network, self._init.weights_path("layout"))
+        splits = ([sample for sample in self._dataset.samples(split) if sample.view.has_maps] for split in _SPLITS)
         return Task(network, partial(_measure_layout, network), partial(collate_layouts, self._recipe), *splits)
 
     def _objects(self, stage: str) -> Task:
         recipe, settings = self._recipe, self._recipe.schedule(stage)
         assert isinstance(settings, ObjectStage)
         network = ObjectNetwork(recipe, len(self._run.record.rotation_bins_wxyz), recipe.pretrained and stage == "1")
-        if stage == "1":
+        if self._init:
+            load_weights(network, self._init.weights_path(str(self._init.last_stage)))
+        elif stage == "1":
             network.decoder.load_state_dict(self._trained_autoencoder.decoder.state_dict())
         else:
             load_weights(network, self._run.weights_path(str(int(stage) - 1)))
         codes = self._codes if settings.shape_target == "code" else {}
-        collate = partial(collate_objects, self._dataset, recipe, settings, codes)
+        collate = partial(collate_objects, self._dataset, self._run.record, settings, codes)
         splits = self._with_objects("train"), self._with_objects("val")
         return Task(network, partial(_measure_objects, network, settings), collate, *splits)
 
@@ -102,18 +115,28 @@ def _measure_layout(network: DispNet, batch: Batch) -> Figures:
 
 def _measure_objects(network: ObjectNetwork, stage: ObjectStage, batch: Batch) -> Figures:
     features = network(batch["images"], batch["coarse_images"], batch["regions"], batch["corners"])
-    positives = len(batch["rotation_bin"])
+    positives = len(batch["rotation_bins"])
     factors = network.factors(features[:positives])
-    losses = pose_losses(factors, batch["rotation_bin"], batch["translation_m"], batch["scale_m"])
+    losses = pose_losses(factors, batch["rotation_bins"], batch["translation_m"], batch["scales_m"])
     errors = {
         "translation_error_m": (factors.translation_m - batch["translation_m"]).norm(dim=1).median(),
-        "scale_error": ((factors.log_scale - batch["scale_m"].log()).abs().mean(1) / np.log(2)).median(),
-        "rotation_bin_accuracy": (factors.rotation_logits.argmax(1) == batch["rotation_bin"]).float().mean(),
+        "scale_error": (factors.log_scale[:, None] - batch["scales_m"].log())
+        .abs()
+        .mean(2)
+        .amin(1)
+        .nanmedian()
+        .nan_to_num()
+        / np.log(2),
+        "rotation_bin_accuracy": (factors.rotation_logits.argmax(1, True) == batch["rotation_bins"])
+        .any(1)
+        .float()
+        .mean(),
     }
-    if stage.shape_target == "code":
-        losses["shape"] = code_loss(factors.shape_code, batch["codes"])
-    else:
-        logits = network.decoder(factors.shape_code[: len(batch["grids"])])
+    codes = factors.shape_code[batch["shaped"]]
+    if len(codes) > 1 and stage.shape_target == "code":
+        losses["shape"] = code_loss(codes, batch["codes"])
+    elif len(codes) > 1:  # batch norm needs two rows
+        logits = network.decoder(codes)
         losses["shape"], errors["shape_iou"] = binary_loss(logits, batch["grids"]), _mean_iou(logits, batch["grids"])
     if stage.boxes == "proposed":
         is_positive = torch.arange(len(features), device=features.device) < positives

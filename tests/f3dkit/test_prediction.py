@@ -9,9 +9,9 @@ from PIL import ExifTags, Image
 import f3dkit
 from data_tools.errors import InputError
 from data_tools.frames import Camera, axis_rotation, wxyz_from_matrix
+from data_tools.photos import read_photo
 from f3dkit.export.glb import write_glb
 from f3dkit.predict.factored3d import filled_share
-from f3dkit.predict.photos import read_photo
 from f3dkit.scene import Scene, SceneObjects
 from tests.conftest import run_f3d
 

@@ -97,5 +97,6 @@ def build_model(families: tuple[Family, ...], seed: int, index: int) -> Model:
         family=family.name,
         size_m=model_size(size_m),
         held_out=family.held_out,
+        description="wardrobe" if family.build is props.cupboard and size_m[1] > 1.5 else family.build.__name__,
     )
     return Model(info, mesh)

@@ -5,6 +5,7 @@ import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
@@ -43,6 +44,14 @@ def read_photo(source: "PhotoLike | Photo") -> Photo:
         raise InputError(f"{source} is not a JPEG, PNG, WebP, BMP or TIFF image.") from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"{source} can't be read as a photo: {explain(error)}") from error
+
+
+def shrunk(pixels: np.ndarray, longest_side: int) -> np.ndarray:
+    """Unchanged if it is no larger."""
+    height, width = pixels.shape[:2]
+    if (factor := longest_side / max(height, width)) >= 1:
+        return pixels
+    return cv2.resize(pixels, (round(width * factor), round(height * factor)), interpolation=cv2.INTER_AREA)
 
 
 def _decode(image: Image.Image, name: str) -> Photo:

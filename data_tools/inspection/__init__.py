@@ -1,0 +1,1 @@
+"""Checking a workspace's data, and drawing it."""

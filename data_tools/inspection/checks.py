@@ -1,0 +1,175 @@
+"""The mistakes that datasets and their readers usually make."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from data_tools.boxes import box_iou
+from data_tools.cuboids import projected_bounds
+from data_tools.dataset import Dataset, Sample
+from data_tools.frames import matrix_from_wxyz, move_points
+from data_tools.houses import HouseInfo
+from data_tools.seeding import digest
+from data_tools.settings import SPLITS
+
+CHECKS = {
+    "units": "wrong units",
+    "up": "wrong up axes",
+    "boxes": "boxes that miss their masks",
+    "voxels": "empty voxel grids",
+    "leaks": "leaks between splits",
+}
+MASKED_VIEWS = 1000  # how many views have their maps read
+
+_LONGEST_SIDE_M = (0.15, 8.0)  # of one object
+_TYPICAL_SIDE_M = {"bed": 2.1, "chair": 0.9, "desk": 1.4, "sofa": 2.0, "table": 1.2, "television": 1.0}
+_UNITS_FACTOR = 2.4  # under the 2.54 between inches and centimetres
+_ROOM_HEIGHT_M = (1.2, 15.0)
+_MAX_DISTANCE_M = 40
+_MIN_CELLS = 40
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str  # a key of CHECKS
+    subject: str
+    detail: str
+
+
+def find_mistakes(dataset: Dataset) -> list[Finding]:
+    samples = [sample for split in SPLITS for sample in dataset.samples(split)]
+    findings = list(_check_models(dataset))
+    findings += [finding for house in dataset.houses() for finding in _check_house(dataset, house)]
+    findings += [finding for sample in samples if sample.view.photographed for finding in _check_photo(sample)]
+    findings += [finding for sample in spread(samples, MASKED_VIEWS) for finding in _check_masks(sample)]
+    findings += _check_leaks(dataset, samples)
+    return sorted(findings, key=lambda finding: list(CHECKS).index(finding.check))
+
+
+def spread(samples: Sequence[Sample], count: int) -> list[Sample]:
+    return [
+        samples[index] for index in np.unique(np.linspace(0, len(samples) - 1, min(count, len(samples)), dtype=int))
+    ]
+
+
+def _check_models(dataset: Dataset) -> Iterator[Finding]:
+    classes = dataset.settings.classes
+    for model in (model for model in dataset.models if model.class_among(classes) in classes):
+        cells = np.argwhere(grid := dataset.shapes.grid(model.id))
+        if len(cells) < _MIN_CELLS:
+            yield Finding("voxels", model.id, f"only {len(cells)} cells are filled")
+        elif posture := _wrong_posture(model.category, grid[tuple(map(slice, cells.min(0), cells.max(0) + 1))]):
+            yield Finding("up", model.id, f"this {model.category} seems to be {posture}")
+
+
+def _wrong_posture(category: str, grid: np.ndarray) -> str | None:
+    """What is sat, slept or worked on covers most of its footprint, and legs are not on top."""
+    if category not in ("bed", "chair", "desk", "sofa", "table"):
+        return None
+    from_side, from_above, from_front = (grid.any(axis).mean() for axis in range(3))
+    if from_above < 0.5 and max(from_side, from_front) > from_above + 0.3:
+        return "on its side"
+    quarter = max(grid.shape[1] // 4, 1)
+    if (
+        category in ("desk", "table")
+        and grid[:, quarter:].any(1).mean() < 0.25
+        and grid[:, :quarter].any(1).mean() > 0.7
+    ):
+        return "upside down"
+    return None
+
+
+def _check_house(dataset: Dataset, house: HouseInfo) -> Iterator[Finding]:
+    classes, models = dataset.settings.classes, dataset.models_by_id
+    placements = [p for p in house.placements if models[p.model_id].class_among(classes) in classes]
+    if not placements:
+        return
+    categories = [models[placement.model_id].category for placement in placements]
+    yield from _check_sizes(house.id, categories, np.array([placement.size_m for placement in placements]))
+    tilted = matrix_from_wxyz(np.array([placement.rotation_wxyz for placement in placements]))[:, 1, 1] < 0.7
+    if tilted.mean() >= 0.5:
+        yield Finding("up", house.id, f"{tilted.sum()} of its {len(tilted)} objects are not upright")
+    if not _ROOM_HEIGHT_M[0] <= (tallest := max(room.height_m for room in house.rooms)) <= _ROOM_HEIGHT_M[1]:
+        yield Finding("units", house.id, f"its tallest room is {tallest:.3g} m high")
+
+
+def _check_sizes(subject: str, categories: Sequence[str], sizes_m: np.ndarray) -> Iterator[Finding]:
+    longest = sizes_m.max(1)
+    ratios = [
+        side / _TYPICAL_SIDE_M[name] for name, side in zip(categories, longest, strict=True) if name in _TYPICAL_SIDE_M
+    ]
+    factor = _UNITS_FACTOR if len(ratios) > 2 else _UNITS_FACTOR**1.5
+    if ratios and not 1 / factor < (ratio := float(np.median(ratios))) < factor:
+        yield Finding("units", subject, f"its furniture is {ratio:.3g} times the usual size")
+        return
+    for name, side in zip(categories, longest, strict=True):
+        if name in _TYPICAL_SIDE_M and not _LONGEST_SIDE_M[0] <= side <= _LONGEST_SIDE_M[1]:
+            yield Finding("units", subject, f"a {name} is {side:.3g} m long")
+
+
+def _check_photo(sample: Sample) -> Iterator[Finding]:
+    view, objects = sample.view, sample.objects
+    if not len(objects):
+        return
+    yield from _check_sizes(view.id, objects.category.tolist(), objects.size_m)
+    if (nearest := np.linalg.norm(objects.translation_m, axis=1).min()) > _MAX_DISTANCE_M:
+        yield Finding("units", view.id, f"its nearest object is {nearest:.3g} m away")
+    tilted = -matrix_from_wxyz(objects.rotation_wxyz)[:, 1, 1] < 0.45  # a camera may look down by up to 60°
+    if tilted.mean() >= 0.5:
+        yield Finding("up", view.id, f"{tilted.sum()} of its {len(tilted)} objects don't point up in the photo")
+    for category, box, solid in zip(objects.category, objects.box_2d, objects.cuboids(), strict=True):
+        bounds = projected_bounds(solid, view.camera)
+        covered = (np.minimum(box[2:], bounds[2:]) - np.maximum(box[:2], bounds[:2])).clip(min=0).prod()
+        if (share := covered / (box[2:] - box[:2]).prod()) < 0.3:
+            yield Finding("boxes", view.id, f"a {category}'s 3D box covers {share:.0%} of its 2D box")
+
+
+def _check_masks(sample: Sample) -> Iterator[Finding]:
+    view, objects = sample.view, sample.objects
+    if not view.has_maps:
+        return
+    instance, points = sample.pictures.instance(), view.camera.rays() * sample.pictures.depth_m()[..., None]
+    slack_m = 0.3 if view.photographed else 0.02
+    for row, solid in enumerate(objects.cuboids()):
+        mask, name = instance == objects.instance[row], objects.category[row]
+        x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+        within = np.abs(move_points(np.linalg.inv(solid), points[mask])) <= 0.5 + slack_m / objects.size_m[row]
+        if box_iou(objects.box_2d[row : row + 1], np.array([[x, y, x + width, y + height]])).item() < 0.5:
+            yield Finding("boxes", view.id, f"a {name}'s 2D box is not around its mask")
+        elif (share := within.all(1).mean()) < 0.5:
+            yield Finding("boxes", view.id, f"a {name}'s 3D box holds {share:.0%} of its mask")
+
+
+def _check_leaks(dataset: Dataset, samples: list[Sample]) -> Iterator[Finding]:
+    yield from _shared("the same room", ((s.view.house_id, s.view.split, s.view.house_id) for s in samples))
+    photos = (sample for sample in samples if sample.view.photographed)
+    yield from _shared("the same picture", ((_picture_key(s), s.view.split, s.view.id) for s in photos))
+    furnished = (house for house in dataset.houses() if house.placements)
+    yield from _shared("the same furnishing", ((_furnishing_key(house), house.split, house.id) for house in furnished))
+    for sample in samples:
+        if sample.view.split == "train" and sample.view.objects.held_out.any():
+            yield Finding("leaks", sample.view.id, "this training view shows a held-out model")
+
+
+def _shared(what: str, entries: Iterable[tuple[object, str, str]]) -> Iterator[Finding]:
+    """Each entry is a key, a split and a name."""
+    groups: dict[object, dict[str, str]] = defaultdict(dict)
+    for key, split, name in entries:
+        groups[key].setdefault(split, name)
+    for names in groups.values():
+        if len(names) > 1:
+            yield Finding("leaks", " and ".join(dict.fromkeys(names.values())), f"{what} is in {' and '.join(names)}")
+
+
+def _picture_key(sample: Sample) -> bytes:
+    """Survives resizing and recompression, nearly always."""
+    grey = cv2.cvtColor(sample.pictures.image(), cv2.COLOR_RGB2GRAY).astype(np.float32)
+    thumbnail = cv2.resize(grey, (8, 8), interpolation=cv2.INTER_AREA)
+    return np.packbits(thumbnail > thumbnail.mean()).tobytes()
+
+
+def _furnishing_key(house: HouseInfo) -> str:
+    return digest(sorted((p.model_id, np.round(p.centre_m, 2).tolist()) for p in house.placements))

@@ -1,0 +1,141 @@
+"""Contact sheets of views with their ground truth, and floor plans with their cameras."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import Polygon, Rectangle
+
+from data_tools.cuboids import projected_edges, projected_segments
+from data_tools.dataset import Dataset, Sample
+from data_tools.frames import move_points
+from data_tools.houses import HouseInfo, Room
+from data_tools.store.files import atomic
+
+_COLOURS = colormaps["tab10"](np.arange(10))[:, :3]
+_MAP_TITLES = ("depth", "normals", "instances", "empty room")
+_FRONT_ARROW = np.array([[(0, 0, 0), (0, 0, 0.9)], [(0, 0, 0.9), (0.12, 0, 0.7)], [(0, 0, 0.9), (-0.12, 0, 0.7)]])
+_FOOTPRINT = np.array([(-0.5, 0, -0.5), (0.5, 0, -0.5), (0.5, 0, 0.5), (-0.5, 0, 0.5)])
+_PANEL_INCHES = 3.4
+
+
+def write_contact_sheet(path: Path, samples: Sequence[Sample], classes: tuple[str, ...]) -> Path:
+    """A view that has maps gets a row, with its maps beside it."""
+    with_maps = any(sample.view.has_maps for sample in samples)
+    figure, panels = _grid(len(samples) * (5 if with_maps else 1), 5 if with_maps else 4, 0.8)
+    for index, sample in enumerate(samples):
+        own = panels[index * 5 : index * 5 + 5] if with_maps else panels[index : index + 1]
+        _draw_truth(own[0], sample, classes)
+        if sample.view.has_maps:
+            for axes, title, picture in zip(own[1:], _MAP_TITLES, _map_pictures(sample), strict=True):
+                axes.imshow(picture)
+                axes.set_title(title, size=8)
+    return _save(figure, path)
+
+
+def write_floor_plans(path: Path, dataset: Dataset, houses: Sequence[HouseInfo], samples: Sequence[Sample]) -> Path:
+    """One plan for each storey that has furniture or cameras."""
+    storeys = []
+    for house in houses:
+        views = [sample for sample in samples if sample.view.house_id == house.id]
+        for floor_y in sorted({round(room.floor_y_m, 1) for room in house.rooms}):
+            rooms = [room for room in house.rooms if round(room.floor_y_m, 1) == floor_y]
+            own = [sample for sample in views if round(sample.view.floor_y_m, 1) == floor_y]
+            if own or not views:
+                storeys.append((house, rooms, own))
+    figure, panels = _grid(len(storeys), min(len(storeys), 3), 1, zoom=1.6)
+    for axes, storey in zip(panels, storeys, strict=False):
+        _draw_plan(axes, dataset, *storey)
+    return _save(figure, path)
+
+
+def _grid(count: int, columns: int, aspect: float, zoom: float = 1) -> tuple[Figure, list[Axes]]:
+    rows, side = -(-count // columns), _PANEL_INCHES * zoom
+    figure = Figure(figsize=(columns * side, rows * side * aspect))
+    figure.subplots_adjust(
+        0.03 if zoom > 1 else 0,
+        0.3 / figure.get_figheight(),
+        1,
+        1 - 0.3 / figure.get_figheight(),
+        0.02 + 0.1 * (zoom > 1),
+        0.14,
+    )
+    panels = list(figure.subplots(rows, columns, squeeze=False).ravel())
+    for axes in panels:
+        axes.set_axis_off()
+    return figure, panels
+
+
+def _save(figure: Figure, path: Path) -> Path:
+    with atomic(path) as partial:
+        figure.savefig(partial, dpi=100)
+    return path
+
+
+def _draw_truth(axes: Axes, sample: Sample, classes: tuple[str, ...]) -> None:
+    """3D boxes, dashed 2D boxes, and an arrow out of each known front. Ignored objects are grey."""
+    camera, objects = sample.view.camera, sample.view.objects
+    axes.imshow(sample.pictures.image(), extent=(0, camera.width, camera.height, 0))
+    for row, solid in enumerate(objects.cuboids()):
+        category, (x1, y1, x2, y2) = objects.category[row], objects.box_2d[row]
+        colour = "0.6" if objects.ignore[row] else _COLOURS[classes.index(category) % len(_COLOURS)]
+        axes.add_patch(Rectangle((x1, y1), x2 - x1, y2 - y1, fill=False, color=colour, linestyle=":", linewidth=0.8))
+        if not objects.ignore[row]:
+            axes.add_collection(LineCollection(list(projected_edges(solid, camera)), colors=[colour], linewidths=1.1))
+            if objects.front_known[row]:
+                arrow = projected_segments(move_points(solid, _FRONT_ARROW), camera)
+                axes.add_collection(LineCollection(list(arrow), colors="yellow", linewidths=1.6))
+            backing = {"color": colour, "pad": 0.5}
+            axes.text(x1, y1, category, color="white", size=7, va="top", bbox=backing, parse_math=False, clip_on=True)
+    axes.set(xlim=(0, camera.width), ylim=(camera.height, 0))
+    axes.set_title(sample.view.id[-48:], size=8, parse_math=False)
+
+
+def _map_pictures(sample: Sample) -> list[np.ndarray]:
+    maps = sample.pictures.maps()
+    far_m = max(np.percentile(np.maximum(maps.depth_m, maps.layout_depth_m), 99), 0.1)
+    depth, layout = (
+        colormaps["viridis_r"](metres / far_m)[..., :3] * (metres > 0)[..., None]
+        for metres in (maps.depth_m, maps.layout_depth_m)
+    )
+    hues = np.dstack(
+        [maps.instance.astype(int) * 47 % 180, (maps.instance > 0) * 170, np.full_like(maps.instance, 235)]
+    )
+    return [depth, (maps.normal * (1, -1, -1) + 1) / 2, cv2.cvtColor(hues.astype(np.uint8), cv2.COLOR_HSV2RGB), layout]
+
+
+def _draw_plan(axes: Axes, dataset: Dataset, house: HouseInfo, rooms: list[Room], samples: list[Sample]) -> None:
+    classes = dataset.settings.classes
+    for room in rooms:
+        axes.add_patch(Polygon(room.outline_xz_m, facecolor="0.96", edgecolor="black", linewidth=1.5))
+    for placement in house.placements:
+        if any(room.holds(placement.centre_m) for room in rooms):
+            category, T_world_model = (
+                dataset.models_by_id[placement.model_id].class_among(classes),
+                placement.T_world_model(),
+            )
+            footprint = move_points(T_world_model, _FOOTPRINT)[:, ::2]
+            if category in classes:
+                colour = _COLOURS[classes.index(category) % len(_COLOURS)]
+                axes.add_patch(Polygon(footprint, color=colour, alpha=0.55, zorder=3))
+                arrow = move_points(T_world_model, _FRONT_ARROW * 0.7)[..., ::2]
+                axes.add_collection(LineCollection(list(arrow), colors="black", linewidths=0.8, zorder=4))
+                axes.text(*placement.centre_m[::2], category, size=6, ha="center", zorder=5, parse_math=False)
+            else:
+                axes.add_patch(Polygon(footprint, fill=False, color="0.7", linewidth=0.6))
+    for view in (sample.view for sample in samples):
+        assert view.T_world_camera is not None
+        left, right = ((x - view.camera.cx) / view.camera.fx for x in (0, view.camera.width))
+        wedge = move_points(view.T_world_camera, np.array([(left, 0, 1), (0, 0, 0), (right, 0, 1)]) * 0.45)
+        axes.add_patch(Polygon(wedge[:, ::2], color="crimson", alpha=0.45, zorder=6))
+    axes.set_axis_on()
+    axes.autoscale_view()
+    axes.set(aspect="equal")
+    axes.invert_yaxis()  # as seen from above, z runs down the page
+    axes.tick_params(labelsize=7)
+    axes.set_title(f"{house.id[-40:]} ({house.split}), floor at {rooms[0].floor_y_m:.2f} m", size=8, parse_math=False)

@@ -1,0 +1,73 @@
+"""What every dataset's reader returns: its models, houses and photos, listed now and read later."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+import numpy as np
+from pydantic import BaseModel
+
+from data_tools.errors import explain
+from data_tools.houses import House, Model
+from data_tools.store.houses import ModelLibrary
+from data_tools.store.views import EncodedView
+
+T = TypeVar("T")
+_MAY_BE_ABSENT = ("model", "texture", "annotation")  # from a partial copy
+
+
+class Problem(BaseModel, frozen=True):
+    """Something that was skipped."""
+
+    kind: str
+    subject: str
+    cause: str
+    failed: bool  # False if it is merely absent
+
+    @classmethod
+    def of(cls, kind: str, subject: object, error: Exception) -> "Problem":
+        absent = isinstance(error, FileNotFoundError) and kind in _MAY_BE_ABSENT
+        cause = f"it has no {error}" if isinstance(error, KeyError) else explain(error)
+        return cls(kind=kind, subject=str(subject), cause=cause, failed=not absent)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.subject}: {self.cause}"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a reader is given for one item."""
+
+    name: str  # the id to give a house or photo
+    library: ModelLibrary  # for houses: every imported model
+    problems: list[Problem] = field(default_factory=list)
+
+    def note(self, kind: str, subject: object, error: Exception) -> None:
+        self.problems.append(Problem.of(kind, subject, error))
+
+    @contextmanager
+    def skipping(self, kind: str, subject: object) -> Iterator[None]:
+        """Note a failure of the block, and go on."""
+        try:
+            with np.errstate(all="ignore"):
+                yield
+        except Exception as error:  # parsers fail on damaged files in every way imaginable
+            self.note(kind, subject, error)
+
+
+@dataclass(frozen=True)
+class Item(Generic[T]):
+    subject: str  # names it in messages
+    name: str  # its id, unless that is taken
+    keys: tuple[str, ...]  # it replaces an imported item with which it shares any key
+    checksum: str  # changes with anything that changes the result
+    read: Callable[[Reading], list[T]]
+
+
+@dataclass(frozen=True)
+class Listing:
+    models: Sequence[Item[Model]] = ()
+    houses: Sequence[Item[House]] = ()
+    photos: Sequence[Item[EncodedView]] = ()
+    problems: Sequence[Problem] = ()

@@ -1,0 +1,29 @@
+"""What prediction and evaluation need of any trained model."""
+
+from typing import Protocol
+
+import numpy as np
+
+from data_tools.dataset import Sample
+from data_tools.frames import Camera
+from f3dkit.scene import IntrinsicsSource, Scene
+
+
+class Study(Protocol):
+    """One image, as far as it can be understood without knowing which boxes are wanted."""
+
+    def given(self, boxes: np.ndarray, categories: list[str | None]) -> Scene:
+        """One object for each (N, 4) box, in order."""
+
+    def find(self, min_score: float, keep_best: bool = False) -> Scene:
+        """The model's own detections, best first."""
+
+
+class Model(Protocol):
+    can_detect: bool
+
+    def study(self, pixels: np.ndarray, camera: Camera | None, source: IntrinsicsSource) -> Study:
+        """With no camera, the model supplies one."""
+
+    def study_view(self, sample: Sample) -> Study:
+        """Told of the view's camera what the model's own protocol allows."""
