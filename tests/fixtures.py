@@ -1,11 +1,13 @@
 """Small asymmetric inputs with known answers."""
 
 import io
+import json
 from zipfile import ZipFile
 
 import numpy as np
 import trimesh
 from PIL import Image
+from scipy.spatial.transform import Rotation
 
 
 def cuboid(low, high):
@@ -28,18 +30,48 @@ def assert_is_marked_chair(model):
 
 def write_library(path, mesh, extra="", name="Fauteuil d'été chair"):
     """An .sh3f with one red-textured piece, in ISO-8859-1 as real ones are."""
-    lines = ["mtllib piece.mtl", "usemtl cloth", "vt 0.5 0.5"]
-    lines += [f"v {x} {y} {z}" for x, y, z in mesh.vertices]
-    lines += ["f " + " ".join(f"{corner + 1}/1" for corner in face) for face in mesh.faces]
-    texture = io.BytesIO()
-    Image.new("RGB", (4, 4), (200, 10, 10)).save(texture, "PNG")
     catalogue = (
         f"id=Test#Library\nlicense=CC0\nname#1={name}\nmodel#1=/maker/piece/piece.obj\ncreator#1=Test\n"
         f"width#1=50\nheight#1=100.0 \ndepth#1=60\n{extra}\nname#3=After a gap\n"
     )
     with ZipFile(path, "w") as archive:
         archive.writestr("PluginFurnitureCatalog.properties", catalogue.encode("latin-1"))
-        archive.writestr("maker/piece/piece.obj", "\n".join(lines))
+        archive.writestr("maker/piece/piece.obj", obj_text(mesh, library="piece.mtl", materials=["cloth"]))
         archive.writestr("maker/piece/piece.mtl", "newmtl cloth\nKd 1 1 1\nmap_Kd cloth.png\n")
-        archive.writestr("maker/piece/cloth.png", texture.getvalue())
+        archive.writestr("maker/piece/cloth.png", png((200, 10, 10)))
     return path
+
+
+def obj_text(*meshes, library=None, materials=()):
+    """Each mesh under its own material name, if `materials` gives them."""
+    lines, first = [f"mtllib {library}"] * bool(library) + ["vt 0.5 0.5"], 1
+    for index, mesh in enumerate(meshes):
+        lines += [f"v {x} {y} {z}" for x, y, z in mesh.vertices]
+        lines += [f"usemtl {name}" for name in materials[index : index + 1]]
+        lines += ["f " + " ".join(f"{corner + first}/1" for corner in face) for face in mesh.faces]
+        first += len(mesh.vertices)
+    return "\n".join(lines)
+
+
+def png(colour, size=(4, 4)):
+    Image.new("RGB", size, colour).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
+
+
+def write_files(root, files):
+    """Text, bytes, or anything else as JSON."""
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        text = content if isinstance(content, str | bytes) else json.dumps(content)
+        (root / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return root
+
+
+def assert_same_points(actual, expected, atol=1e-4):
+    distances = np.linalg.norm(np.asarray(actual)[:, None] - np.asarray(expected), axis=-1)
+    assert distances.min(0).max() < atol and distances.min(1).max() < atol
+
+
+def yaw(degrees):
+    """Takes +z toward +x."""
+    return Rotation.from_euler("y", degrees, degrees=True).as_matrix()

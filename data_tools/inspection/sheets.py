@@ -21,13 +21,12 @@ _COLOURS = colormaps["tab10"](np.arange(10))[:, :3]
 _MAP_TITLES = ("depth", "normals", "instances", "empty room")
 _FRONT_ARROW = np.array([[(0, 0, 0), (0, 0, 0.9)], [(0, 0, 0.9), (0.12, 0, 0.7)], [(0, 0, 0.9), (-0.12, 0, 0.7)]])
 _FOOTPRINT = np.array([(-0.5, 0, -0.5), (0.5, 0, -0.5), (0.5, 0, 0.5), (-0.5, 0, 0.5)])
-_PANEL_INCHES = 3.4
 
 
 def write_contact_sheet(path: Path, samples: Sequence[Sample], classes: tuple[str, ...]) -> Path:
     """A view that has maps gets a row, with its maps beside it."""
     with_maps = any(sample.view.has_maps for sample in samples)
-    figure, panels = _grid(len(samples) * (5 if with_maps else 1), 5 if with_maps else 4, 0.8)
+    figure, panels = _grid(len(samples) * (5 if with_maps else 1), 5 if with_maps else 4, 0.8, inches=3.4, gap=0.02)
     for index, sample in enumerate(samples):
         own = panels[index * 5 : index * 5 + 5] if with_maps else panels[index : index + 1]
         _draw_truth(own[0], sample, classes)
@@ -48,23 +47,17 @@ def write_floor_plans(path: Path, dataset: Dataset, houses: Sequence[HouseInfo],
             own = [sample for sample in views if round(sample.view.floor_y_m, 1) == floor_y]
             if own or not views:
                 storeys.append((house, rooms, own))
-    figure, panels = _grid(len(storeys), min(len(storeys), 3), 1, zoom=1.6)
+    figure, panels = _grid(len(storeys), min(len(storeys), 3), 1, inches=5.4, gap=0.12)
     for axes, storey in zip(panels, storeys, strict=False):
         _draw_plan(axes, dataset, *storey)
     return _save(figure, path)
 
 
-def _grid(count: int, columns: int, aspect: float, zoom: float = 1) -> tuple[Figure, list[Axes]]:
-    rows, side = -(-count // columns), _PANEL_INCHES * zoom
-    figure = Figure(figsize=(columns * side, rows * side * aspect))
-    figure.subplots_adjust(
-        0.03 if zoom > 1 else 0,
-        0.3 / figure.get_figheight(),
-        1,
-        1 - 0.3 / figure.get_figheight(),
-        0.02 + 0.1 * (zoom > 1),
-        0.14,
-    )
+def _grid(count: int, columns: int, aspect: float, inches: float, gap: float) -> tuple[Figure, list[Axes]]:
+    rows = -(-count // columns)
+    figure = Figure(figsize=(columns * inches, rows * inches * aspect))
+    margin = 0.3 / figure.get_figheight()
+    figure.subplots_adjust(gap / 4, margin, 1 - gap / 8, 1 - margin, wspace=gap, hspace=0.14)
     panels = list(figure.subplots(rows, columns, squeeze=False).ravel())
     for axes in panels:
         axes.set_axis_off()

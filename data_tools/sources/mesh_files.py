@@ -93,6 +93,8 @@ def _material(part: trimesh.Trimesh, textured: bool) -> Material:
     else:
         return Material("hard")
     red, green, blue = (np.asarray(rgba[:3]) / 255).tolist()
+    if image is not None and image.format is None:  # trimesh's stand-in, for faces that have uv but no material
+        return Material("hard")
     try:
         texture = _shrunk(image) if image is not None and textured else None
     except OSError:  # a damaged texture inside the file leaves the material's plain colour

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from data_tools.errors import InputError
+from data_tools.houses import Model
 from data_tools.seeding import digest
 from data_tools.settings import Settings
 from data_tools.sources.items import Item, Listing, Problem, Reading
@@ -39,6 +40,7 @@ class _Receipt(BaseModel):
     keys: tuple[str, ...]
     checksum: str
     rows: int
+    counted: int  # the rows that users think of as items
     failed: bool
     problems: list[Problem]
 
@@ -99,8 +101,8 @@ def _merge(
     ]
     fresh = {path: _receipts(path) for path in workspace.build(plan(jobs))}
     tried = [receipt for receipts in fresh.values() for receipt in receipts]
-    outcome.read[kind.name] = sum(not receipt.failed for receipt in tried)
-    outcome.unchanged[kind.name] = len(unchanged)
+    outcome.read[kind.name] = sum(receipt.counted for receipt in tried)
+    outcome.unchanged[kind.name] = sum(receipt.counted for receipt in unchanged)
     outcome.problems += [problem for receipt in unchanged + tried for problem in receipt.problems]
     for path in [path for path, receipts in fresh.items() if all(receipt.failed for receipt in receipts)]:
         path.unlink()
@@ -145,6 +147,7 @@ def _read_items(kind: _Kind, named: list[tuple[str, Item[Any]]], library: tuple[
             keys=item.keys,
             checksum=digest(VERSION, item.checksum),
             rows=len(found or []),
+            counted=sum(not (isinstance(row, Model) and row.info.auxiliary) for row in found or []),
             failed=found is None,
             problems=reading.problems,
         )

@@ -69,7 +69,7 @@ def test_pose_losses_on_paper():
     predicted = Factors(
         torch.zeros(1, 20), torch.zeros(1, 24), torch.tensor([[1.0, 2, 2]]), torch.tensor([[3.0, 0, 0]])
     )
-    losses = pose_losses(predicted, torch.tensor([5]), torch.zeros(1, 3), torch.ones(1, 3))
+    losses = pose_losses(predicted, torch.full((1, 4), 5), torch.zeros(1, 3), torch.ones(1, 4, 3))
     assert {name: loss.item() for name, loss in losses.items()} == pytest.approx(
         {"rotation": math.log(24), "translation": 3, "scale": 3}
     )

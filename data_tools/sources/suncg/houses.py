@@ -1,7 +1,6 @@
 """SUNCG's house.json files."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -99,7 +98,7 @@ class _NodeReader:
         library = self._reading.library
         info = self.builder.model(model_id(name)) and self.builder.model(model_id(name, node.state))
         if info := info or library.infos.get(model_id(name)):  # a missing state leaves the usual one
-            paints = self._paints(node, library.mesh(info.id).materials) if node.materials else {}
+            paints = self._paints(node, len(library.mesh(info.id).materials)) if node.materials else {}
             self.builder.place(info.id, T_world_file @ np.array(info.T_file_model), paints)
 
     def _room(self, node: _Node) -> None:
@@ -120,22 +119,22 @@ class _NodeReader:
         with self._reading.skipping("room", self._disk.label(name)):
             if self._disk.has(name):
                 mesh = read_in_material_order(self._disk, name, self._reading).moved(self._T_world_house)
-                paints = self._paints(node, mesh.materials)
+                paints = self._paints(node, len(mesh.materials))
                 materials = tuple(paints.get(index, own) for index, own in enumerate(mesh.materials))
                 self.builder.shell += [] if hidden else [replace(mesh, materials=materials)]
                 return mesh
         return None
 
-    def _paints(self, node: _Node, materials: Sequence[Material]) -> dict[int, Material]:
+    def _paints(self, node: _Node, count: int) -> dict[int, Material]:
         paints = {}
-        for index, (override, own) in enumerate(zip(node.materials, materials, strict=False)):
+        for index, override in enumerate(node.materials[:count]):
             if override and (override.texture or override.diffuse):
                 red, green, blue = np.divide(ImageColor.getcolor(override.diffuse or "white", "RGB"), 255).tolist()
                 texture = self._texture(override.texture) if override.texture else None
                 if texture is not None:
                     paints[index] = Material(texture=(texture * (red, green, blue)).astype(np.uint8))
-                else:
-                    paints[index] = Material(colour=(red, green, blue)) if override.diffuse else own
+                elif override.diffuse:
+                    paints[index] = Material(colour=(red, green, blue))
         return paints
 
     def _texture(self, name: str) -> np.ndarray | None:
