@@ -12,7 +12,7 @@ Split = Literal["train", "val", "test"]
 VoxelFit = Literal["tight", "cube"]
 CameraRule = Literal["varied", "thesis"]
 Renderer = Literal["rays", "gl"]
-PresetName = Literal["demo", "small", "paper"]
+PresetName = Literal["demo", "small", "paper", "lift"]
 
 SPLITS: tuple[Split, ...] = ("train", "val", "test")
 
@@ -31,6 +31,7 @@ DATA_PRESETS: dict[PresetName, DataPreset] = {
     "demo": DataPreset(100, 180, 4, 120, 160, 300),
     "small": DataPreset(1500, 2400, 4, 240, 320, 1000),
     "paper": DataPreset(40_000, 2550, 6, 480, 640, 1000),
+    "lift": DataPreset(3000, 3600, 3, 336, 448, 1000),
 }
 
 

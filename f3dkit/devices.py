@@ -3,6 +3,7 @@
 import timeit
 from functools import cache
 
+import numpy as np
 import torch
 from torch.nn.functional import conv2d
 
@@ -38,3 +39,7 @@ def bfloat16_is_faster(device: torch.device) -> bool:
 
     supported = torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
     return supported and seconds(torch.bfloat16) < 0.8 * seconds(torch.float32)
+
+
+def to_array(tensor: torch.Tensor) -> np.ndarray:
+    return tensor.cpu().numpy().astype(np.float64)

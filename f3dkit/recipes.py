@@ -4,7 +4,7 @@ import dataclasses
 import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.dataclasses import dataclass
@@ -12,13 +12,15 @@ from pydantic.dataclasses import dataclass
 from data_tools.errors import InputError, explain
 from data_tools.settings import PresetName
 
-STAGES = ("autoencoder", "layout", "1", "2", "3")  # in training order
+STAGES = ("autoencoder", "layout", "1", "2", "3")  # Factored3D's, in training order
 
 _STRICT = ConfigDict(extra="forbid", allow_inf_nan=False)
 Positive = Annotated[float, Field(gt=0)]
 Weight = Annotated[float, Field(ge=0)]
 Count = Annotated[int, Field(ge=1)]
 AtLeastTwo = Annotated[int, Field(ge=2)]  # batch norm needs two rows
+Share = Annotated[float, Field(ge=0, le=1)]
+HeadWidth = Annotated[int, Field(gt=0, multiple_of=8)]
 CoarseSide = Annotated[int, Field(gt=0, multiple_of=64)]
 
 
@@ -29,8 +31,10 @@ class Schedule:
     epochs: Positive
     batch_size: AtLeastTwo = 8
     learning_rate: Positive = 1e-4
-    final_rate_share: Annotated[float, Field(ge=0, le=1)] = 1.0
+    final_rate_share: Share = 1.0
     warmup_steps: Annotated[int, Field(ge=0)] = 0
+    weight_decay: Weight = 0  # decoupled, as in AdamW
+    max_gradient_norm: Positive | None = None
 
 
 @dataclass(frozen=True, config=_STRICT)
@@ -49,14 +53,10 @@ class ObjectStage(Schedule):
 
 @dataclass(frozen=True, config=_STRICT)
 class Recipe:
+    """What every recipe has."""
+
+    stages: ClassVar[tuple[str, ...]]
     name: str
-    autoencoder: Schedule
-    layout: Schedule
-    stage1: ObjectStage
-    stage2: ObjectStage
-    stage3: ObjectStage
-    coarse_size: tuple[CoarseSide, CoarseSide] = (128, 256)  # height and width for the coarse branch and the layout
-    frozen_blocks: Annotated[int, Field(ge=0, le=3)] = 0  # ResNet stages left as pretrained, with the stem if any
     pretrained: bool = True
     flips: bool = False
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
@@ -70,7 +70,35 @@ class Recipe:
         return any(isinstance(s, ObjectStage) and s.boxes == "proposed" for s in map(self.schedule, stages))
 
 
-_PAPER = Recipe(
+@dataclass(frozen=True, config=_STRICT, kw_only=True)
+class FactoredRecipe(Recipe):
+    stages: ClassVar[tuple[str, ...]] = STAGES
+    autoencoder: Schedule
+    layout: Schedule
+    stage1: ObjectStage
+    stage2: ObjectStage
+    stage3: ObjectStage
+    coarse_size: tuple[CoarseSide, CoarseSide] = (128, 256)  # height and width for the coarse branch and the layout
+    frozen_blocks: Annotated[int, Field(ge=0, le=3)] = 0  # ResNet stages left as pretrained, with the stem if any
+
+
+@dataclass(frozen=True, config=_STRICT, kw_only=True)
+class LiftRecipe(Recipe):
+    stages: ClassVar[tuple[str, ...]] = ("heads",)
+    heads: Schedule
+    tokens: Annotated[int, Field(ge=24, le=4096)] = 588  # of each image: 28 × 21, for 392 × 294 pixels
+    snapshot_chance: Share = 0.7  # that a rendered training view is made to look like a snapshot
+    token_width: HeadWidth = 160
+    object_width: HeadWidth = 256
+    centring: Share = 0  # how much of the image's mean token is taken from each token
+    channel_noise: Weight = 0  # the deviation of a random gain on each of the backbone's channels
+    window_chance: Share = 0.6  # that a batch sees only part of each view
+    decoded_per_batch: Count = 16  # limits the objects that get the shape loss
+
+
+AnyRecipe = FactoredRecipe | LiftRecipe
+
+_PAPER = FactoredRecipe(
     name="factored3d",
     autoencoder=Schedule(epochs=800, batch_size=32),
     layout=Schedule(epochs=8),
@@ -124,21 +152,37 @@ _DEMO = replace(
     validation_batches=3,
 )
 
-RECIPES: dict[str, dict[PresetName, Recipe]] = {"factored3d": {"demo": _DEMO, "small": _SMALL, "paper": _PAPER}}
+_LIFT = LiftRecipe(
+    name="lift",
+    heads=Schedule(
+        8, learning_rate=1.2e-3, final_rate_share=0.01, warmup_steps=100, weight_decay=0.1, max_gradient_norm=5
+    ),
+    flips=True,
+)
+_LIFT_DEMO = replace(_LIFT, heads=replace(_LIFT.heads, warmup_steps=10), tokens=108, validation_batches=5)
+
+RECIPES: dict[str, dict[PresetName, AnyRecipe]] = {
+    "factored3d": {"demo": _DEMO, "small": _SMALL, "paper": _PAPER, "lift": _SMALL},
+    "lift": {"demo": _LIFT_DEMO, "small": _LIFT, "paper": _LIFT, "lift": _LIFT},
+}
 
 
 def stage_label(stage: str) -> str:
     return f"stage {stage}" if stage.isdigit() else stage
 
 
-def builtin_recipe(name: str, preset: PresetName) -> Recipe:
+def builtin_recipe(name: str, preset: PresetName) -> AnyRecipe:
     if name not in RECIPES:
         raise InputError(f"There is no recipe called {name!r}. The recipes are: {', '.join(RECIPES)}.")
     return RECIPES[name][preset]
 
 
-def fine_tuning(recipe: Recipe) -> Recipe:
+def fine_tuning(recipe: AnyRecipe) -> AnyRecipe:
     """The same networks, with schedules for a few hundred new images."""
+    if isinstance(recipe, LiftRecipe):
+        return replace(
+            recipe, heads=replace(recipe.heads, epochs=12, learning_rate=2e-4, warmup_steps=10), max_steps=None
+        )
     objects = replace(
         recipe.stage3,
         epochs=12,
@@ -151,7 +195,7 @@ def fine_tuning(recipe: Recipe) -> Recipe:
     return replace(recipe, pretrained=False, flips=True, max_steps=None)
 
 
-def with_overrides(recipe: Recipe, assignments: Sequence[str]) -> Recipe:
+def with_overrides(recipe: AnyRecipe, assignments: Sequence[str]) -> AnyRecipe:
     """Apply KEY=VALUE pairs such as "stage1.epochs=2". Values are TOML, bare words, or "none"."""
     values = dataclasses.asdict(recipe)
     for assignment in assignments:
@@ -162,7 +206,7 @@ def with_overrides(recipe: Recipe, assignments: Sequence[str]) -> Recipe:
             raise InputError(f"--set {assignment}: expected KEY=VALUE, with one of the keys that `f3d recipes` lists.")
         table[name] = text if isinstance(table[name], str) else _parse_value(text)
     try:
-        return TypeAdapter(Recipe).validate_python(values)
+        return TypeAdapter(type(recipe)).validate_python(values)
     except ValidationError as error:
         raise InputError(f"--set {explain(error)}") from error
 

@@ -11,10 +11,11 @@ from data_tools.errors import InputError
 from data_tools.frames import Camera
 from data_tools.settings import Settings, VoxelFit
 from data_tools.store.files import read_versioned, write_text
-from f3dkit.recipes import STAGES, Recipe
+from f3dkit.recipes import AnyRecipe, FactoredRecipe
 
 FORMAT_VERSION = 1
 BASELINE_ROW = "baseline"
+SHIPPED = Path(__file__).parent / "weights"
 _RECORD = "run.json"
 
 
@@ -27,16 +28,21 @@ class StageRecord(BaseModel):
 
 class RunRecord(BaseModel):
     format_version: int = FORMAT_VERSION
-    recipe: Recipe
+    recipe: AnyRecipe
     seed: int
     settings: Settings  # of the workspace
     data: dict[str, str]  # the fingerprint of each product that it was trained on
     camera: Camera  # the training views' size and median focal length
-    rotation_bins_wxyz: list[tuple[float, float, float, float]]
+    rotation_bins_wxyz: list[tuple[float, float, float, float]] = []
     init: str | None = None  # the folder of the run that it was fine-tuned from
     init_key: str = ""  # and a digest of that run's weights
     stages: dict[str, StageRecord] = {}
     trained_on: list[str] = []  # the content key of each training view, those of `init` included
+
+    @property
+    def factored(self) -> FactoredRecipe:
+        assert isinstance(self.recipe, FactoredRecipe)
+        return self.recipe
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,15 @@ class Run:
 
     @property
     def last_stage(self) -> str | None:
-        return next((stage for stage in reversed(STAGES) if stage in self.record.stages), None)
+        return next((stage for stage in reversed(self.record.recipe.stages) if stage in self.record.stages), None)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.last_stage == self.record.recipe.stages[-1]
+
+    @property
+    def can_predict(self) -> bool:
+        return self.last_stage not in (None, "autoencoder", "layout")
 
     def weights_path(self, stage: str) -> Path:
         """Named by the stage's key, so that the record never points at weights from other settings."""
@@ -71,7 +85,7 @@ class Run:
             f"{self.name} is a toy run: it shows the pipeline, not its accuracy.": self.record.settings.preset
             == "demo",
             f"{self.name} was cut short at {self.record.recipe.max_steps} steps a stage.": self.record.recipe.max_steps,
-            f"{self.name} has not finished stage 3.": self.last_stage != "3" and not self.record.init,
+            f"{self.name} has not finished training.": not self.is_finished and not self.record.init,
         }
         for stage, what in (("autoencoder", "shapes"), ("layout", "layout")):
             untrained = stage in self.record.stages and not self.record.stages[stage].steps
@@ -104,13 +118,13 @@ def list_runs(workspace_root: Path) -> list[Run]:
 
 
 def find_run(name_or_path: str | Path | None, workspace_root: str | Path | None = None) -> Run:
+    """In the workspace, else as a path, else among the shipped runs. None is the shipped lift."""
+    if not name_or_path:
+        return Run.open(SHIPPED / "lift")
     root = Path(workspace_root) if workspace_root else default_workspace()
-    for folder in (root / "runs" / name_or_path, Path(name_or_path)) if name_or_path else ():
+    for folder in (root / "runs" / name_or_path, Path(name_or_path), SHIPPED / name_or_path):
         if (folder / _RECORD).is_file():
             return Run.open(folder.resolve())
     names = ", ".join(run.name for run in list_runs(root))
-    problem = (
-        f"There is no run called {name_or_path}." if name_or_path else "No weights ship yet, so name a run (--run)."
-    )
-    advice = f"{root} has: {names}." if names else "Train one with `f3d train`, or a toy one with `f3d demo`."
-    raise InputError(f"{problem} {advice}")
+    advice = f"{root} has: {names}." if names else "Train one with `f3d train`, or use the shipped one, lift."
+    raise InputError(f"There is no run called {name_or_path}. {advice}")

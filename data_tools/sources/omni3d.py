@@ -123,7 +123,7 @@ def _list_file(
         except (OSError, ValueError) as error:
             problems.append(Problem.of("photo", subject, error))
             continue
-        group = f"group-{image.group}" if image.group is not None else f"photo-{content}"
+        group = f"group-{image.group.strip().casefold()}" if image.group else f"photo-{content}"
         own_split = settings.split_of(group) if split == "by-group" else split
         checksum = digest(content, entry, annotations[image_id], own_split, front)
         read = partial(_read_photo, source, image, annotations[image_id], group, own_split, front)

@@ -26,7 +26,7 @@ _CATALOGUE = "PluginFurnitureCatalog.properties"
 # A library's own categories are room types, so pieces are classified by name. The first match wins.
 _CATEGORIES = {
     "other": r"table (tennis|fan|lamp)|(football|pool|changing) table|(desk|bedside) lamp|ottoman"
-    r"|(tv|television) (?!set|lcd|led|flat|screen)[a-z]+|air mattress|baby|wheelchair|opened",
+    r"|(tv|television) (?!set|lcd|led|flat|screen)\w+|air mattress|baby|wheelchair|opened",
     "nightstand": r"bedside table|night ?stand",
     "bed": r"\bbed\b",
     "sofa": r"\b(sofa|couch|loveseat|settee)\b",

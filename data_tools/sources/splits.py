@@ -69,10 +69,10 @@ def _pairs(path: Path) -> Iterator[tuple[str, Split]]:
         return
     for number, row in enumerate(_rows(text)):
         splits = [cell for cell in row if cell.lower() in _NAMES]
-        if len(row) == 2 and len(splits) == 1:
-            yield row[1 - row.index(splits[0])], _split(splits[0])
+        if len(row) > 1 and len(splits) == 1:
+            yield next(cell for cell in row if cell != splits[0]), _split(splits[0])
         elif (
-            number or len(row) != 2 or not any(re.search(r"split|\b(sub)?set\b", cell.lower()) for cell in row)
+            number or len(row) < 2 or not any(re.search(r"split|\b(sub)?set\b", cell.lower()) for cell in row)
         ):  # a heading
             raise ValueError(f"{', '.join(row)[:80]!r} is not an id and one of train, val and test")
 

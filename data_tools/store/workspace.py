@@ -62,6 +62,7 @@ class Plan:
     unit: str  # of the jobs' sizes
     summarise: Callable[[list[Path]], dict[str, Any]]  # the shards -> the figures to keep about them
     kept: Sequence[Path] = ()  # shards that exist already, ahead of those of the jobs
+    in_process: bool = False  # the jobs use all cores, or a GPU, themselves
 
 
 class Workspace:
@@ -136,23 +137,24 @@ class Workspace:
         self.record(plan, settings=settings)
         return self.summary(plan.product)
 
+    def missing(self, plan: Plan) -> list[tuple[Job, Path]]:
+        planned = zip(plan.jobs, self._paths(plan)[len(plan.kept) :], strict=True)
+        return [(job, path) for job, path in planned if not path.exists()]
+
     def build(self, plan: Plan) -> list[Path]:
         """Write the shards that don't exist yet, so that a stopped step resumes. `record` puts them to use."""
-        paths = self._paths(plan)
-        missing = [
-            (job, path) for job, path in zip(plan.jobs, paths[len(plan.kept) :], strict=True) if not path.exists()
-        ]
-        if missing:
+        if missing := self.missing(plan):
             log.info(
                 "%s: %s, building", plan.product, "out of date" if plan.product in self.manifest.products else "missing"
             )
             total = sum(job.size for job in plan.jobs)
             done = total - sum(job.size for job, _ in missing)
-            pool = Parallel(min(self.workers, len(missing)), return_as="generator_unordered", batch_size=1)
+            workers = 1 if plan.in_process else min(self.workers, len(missing))
+            pool = Parallel(workers, return_as="generator_unordered", batch_size=1)
             with tqdm(desc=plan.product, total=total, initial=done, unit=f" {plan.unit}", smoothing=0.05) as progress:
                 for size in pool(delayed(_run)(job, path) for job, path in missing):
                     progress.update(size)
-        return paths
+        return self._paths(plan)
 
     def record(self, *plans: Plan, settings: Settings | None = None) -> None:
         """Switch the manifest to these products and settings at once, then delete the shards that they replace."""

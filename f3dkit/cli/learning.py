@@ -11,7 +11,7 @@ from f3dkit.recipes import RECIPES, STAGES, flat_settings, stage_label
 
 @click.command()
 @click.option("--recipe", default="factored3d", help="See `f3d recipes`.")
-@click.option("--stage", type=click.Choice(STAGES), default="3", help="The last stage to train.")
+@click.option("--stage", type=click.Choice(STAGES), help="The last stage of factored3d to train.  [default: 3]")
 @click.option("--name", help="Of the run.  [default: the recipe's, or INIT-tuned]")
 @click.option("--init", metavar="NAME_OR_PATH", help="Fine-tune this run, with its recipe, on the workspace's data.")
 @click.option("--seed", type=click.IntRange(0, 2**32), help="[default: 0]")
@@ -22,7 +22,7 @@ from f3dkit.recipes import RECIPES, STAGES, flat_settings, stage_label
 @options.workspace
 def train(
     recipe: str,
-    stage: str,
+    stage: str | None,
     name: str | None,
     init: str | None,
     seed: int | None,
@@ -88,9 +88,7 @@ def evaluate(
     merged = dict(text.replace(" = ", "=").strip().partition("=")[::2] for text in merges)
     if unknown := {*merged, *merged.values()} - set(workspace.settings.classes):
         raise click.BadParameter(f"{min(unknown)!r} is not one of the classes. Try desk=table.", param_hint="--merge")
-    runs = [find_run(name, root) for name in dict.fromkeys(names)] or [
-        r for r in list_runs(root) if r.last_stage in ("1", "2", "3")
-    ]
+    runs = [find_run(name, root) for name in dict.fromkeys(names)] or [r for r in list_runs(root) if r.can_predict]
     if not runs:
         from f3dkit.training import pipeline
 

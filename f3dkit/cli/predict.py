@@ -22,9 +22,11 @@ def _formats(_context: click.Context, _parameter: click.Parameter, text: str) ->
     "inputs", nargs=-1, required=True, metavar="PHOTO_OR_FOLDER...", type=click.Path(readable=False, path_type=Path)
 )
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="out", help="The folder to write to.")
-@click.option("--run", metavar="NAME_OR_PATH", help="A run in the workspace, or a run's folder.")
 @click.option(
-    "--intrinsics", nargs=4, type=float, metavar="FX FY CX CY", help="In pixels.  [default: EXIF, else assumed]"
+    "--run", metavar="NAME_OR_PATH", help="A run in the workspace, or a run's folder.  [default: the shipped lift]"
+)
+@click.option(
+    "--intrinsics", nargs=4, type=float, metavar="FX FY CX CY", help="In pixels.  [default: EXIF, else estimated]"
 )
 @click.option(
     "--boxes",
@@ -32,7 +34,9 @@ def _formats(_context: click.Context, _parameter: click.Parameter, text: str) ->
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="JSON of 2D boxes by file name, to use instead of detections.",
 )
-@click.option("--min-score", type=click.FloatRange(0, 1), help="For detections.  [default: 0.7]")
+@click.option(
+    "--min-score", type=click.FloatRange(0, 1), help="For detections.  [default: 0.4 for lift, 0.7 for factored3d]"
+)
 @click.option(
     "--formats", default=",".join(FORMATS), callback=_formats, help="json comes with an .npz of voxels and layout."
 )
@@ -54,7 +58,6 @@ def predict(
     from data_tools.photos import read_photo
     from f3dkit.predict import files
     from f3dkit.predict.boxes_file import BoxesFile
-    from f3dkit.scene import DEFAULT_MIN_SCORE
 
     photos = files.find_photos(inputs)
     stems = files.output_stems(photos)
@@ -72,7 +75,7 @@ def predict(
         try:
             photo = read_photo(path)
             given = boxes.boxes_for(path) if boxes else None
-            scene = predictor.predict(photo, intrinsics, given, DEFAULT_MIN_SCORE if min_score is None else min_score)
+            scene = predictor.predict(photo, intrinsics, given, min_score)
         except InputError as error:
             click.echo(f"Error: {error}" if str(error).startswith(str(path)) else f"Error: {path}: {error}", err=True)
             failed = True

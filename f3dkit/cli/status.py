@@ -34,7 +34,7 @@ def status(json_path: Path | None, root: Path) -> None:
     sources = [name for name in workspace.manifest.products if name in (*MODELS, *HOUSES, "photos")]
     to_do = [] if sources and set(sources) <= set(built) else ["f3d generate --rooms N, or f3d import"]
     to_do += [command for product, command in _COMMANDS.items() if product not in built]
-    to_do += ["f3d evaluate --split test" if any(run.last_stage == "3" for run in runs) else "f3d train --stage 3"]
+    to_do += ["f3d evaluate --split test" if any(run.is_finished for run in runs) else "f3d train --stage 3"]
     state: dict[str, Any] = {
         "settings": settings.model_dump(),
         "models": census.models,

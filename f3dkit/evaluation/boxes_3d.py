@@ -9,7 +9,7 @@ from data_tools.cuboids import cuboid, cuboid_iou
 from data_tools.tables import Table
 from data_tools.views import Objects
 from f3dkit.evaluation import metrics
-from f3dkit.scene import SceneObjects
+from f3dkit.scene import Intervals, SceneObjects
 
 Figures = dict[str, float | None]
 AP_THRESHOLDS = (0.15, 0.25)
@@ -23,15 +23,20 @@ class BoxErrors(Table):
     rotation_deg: np.ndarray
     size: np.ndarray
     iou: np.ndarray
+    distance_covered: np.ndarray  # 1 or 0; NaN without intervals
+    size_covered: np.ndarray  # the share of the three sides
 
     @classmethod
-    def of(cls, predicted: SceneObjects, truth: Objects) -> "BoxErrors":
+    def of(cls, predicted: SceneObjects, truth: Objects, intervals: Intervals | None = None) -> "BoxErrors":
+        distance_m, unknown = np.linalg.norm(truth.translation_m, axis=1), np.full(len(truth), np.nan)
         turned = truth.turned(metrics.nearest_quarter_turn(predicted.rotation_wxyz, truth.rotation_wxyz))
         return cls(
             translation_m=metrics.translation_error_m(predicted.translation_m, truth.translation_m),
             rotation_deg=metrics.rotation_error_deg(predicted.rotation_wxyz, turned.rotation_wxyz),
             size=metrics.scale_error(predicted.size_m, turned.size_m),
             iou=np.array(list(map(cuboid_iou, _cuboids(predicted), truth.cuboids()))),
+            distance_covered=_within(distance_m, intervals.distance_m) if intervals else unknown,
+            size_covered=_within(turned.size_m, intervals.size_m).mean(1) if intervals else unknown,
         )
 
     def summary(self) -> Figures:
@@ -42,6 +47,9 @@ class BoxErrors(Table):
             "rotation_mod90_median_deg": float(np.median(self.rotation_deg)),
             "size_median_log2": float(np.median(self.size)),
             "iou3d_mean": float(self.iou.mean()),
+        } | {
+            f"{name}_coverage": None if np.isnan(covered).any() else float(covered.mean())
+            for name, covered in (("distance", self.distance_covered), ("size", self.size_covered))
         }
 
 
@@ -97,6 +105,10 @@ def average_precision(scores: Sequence[float], hits: Sequence[bool | np.bool_], 
     ranked = np.array(hits, bool)[np.argsort(np.negative(scores), kind="stable")]
     precision = ranked.cumsum() / np.arange(1, len(ranked) + 1)
     return float(np.maximum.accumulate(precision[::-1])[::-1][ranked].sum() / true_count)
+
+
+def _within(values: np.ndarray, intervals: np.ndarray) -> np.ndarray:
+    return ((intervals[..., 0] <= values) & (values <= intervals[..., 1])).astype(float)
 
 
 def _cuboids(objects: SceneObjects) -> list[np.ndarray]:

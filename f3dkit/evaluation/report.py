@@ -80,7 +80,7 @@ def _add_run(report: Report, row: str, dataset: Dataset, predictions: Prediction
     for sample in samples:
         scene = Scene.load(predictions.given(sample))
         errors.append(scoring.object_errors(dataset, sample, scene))
-        box_errors.append(BoxErrors.of(scene.objects, sample.objects))
+        box_errors.append(BoxErrors.of(scene.objects, sample.objects, scene.intervals))
         layouts[sample] = scene.layout_depth_m
     report.add_objects(row, ObjectErrors.concatenate(errors))
     report.boxes[row] = BoxErrors.concatenate(box_errors).summary()

@@ -42,6 +42,8 @@ _BOXES = (
     Column("rotation_mod90_median_deg", "Rotation mod 90\nmed. deg", 1),
     Column("size_median_log2", "Size\nmed. log2", 3),
     Column("iou3d_mean", "3D IoU\nmean", 3),
+    Column("distance_coverage", "Distance\n% in interval", 1, 100),
+    Column("size_coverage", "Size\n% in interval", 1, 100),
 )
 _DETECTION = (
     Column("count", "Objects"),

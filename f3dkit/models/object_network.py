@@ -11,7 +11,7 @@ from torchvision.ops import roi_pool
 from f3dkit.models.blocks import full_precision, fully_connected
 from f3dkit.models.resnet import ResNetTrunk
 from f3dkit.models.voxel_autoencoder import CODE_SIZE, VoxelDecoder
-from f3dkit.recipes import Recipe
+from f3dkit.recipes import FactoredRecipe
 
 _FINE_STRIDE, _COARSE_STRIDE, _POOLED_SIDE = 16, 32, 4
 
@@ -30,7 +30,7 @@ def coarse_image(image: np.ndarray, coarse_size: tuple[int, int]) -> np.ndarray:
 
 
 class ObjectNetwork(nn.Module):
-    def __init__(self, recipe: Recipe, rotation_bins: int, pretrained: bool = False) -> None:
+    def __init__(self, recipe: FactoredRecipe, rotation_bins: int, pretrained: bool = False) -> None:
         super().__init__()
         coarse_cells = (recipe.coarse_size[0] // _COARSE_STRIDE) * (recipe.coarse_size[1] // _COARSE_STRIDE)
         self.fine_head = fully_connected(256 * _POOLED_SIDE**2, 300, 300)

@@ -1,15 +1,13 @@
 """ImageNet ResNet-18 trunks."""
 
-import os
-from pathlib import Path
 from typing import Self
 
 import timm
 import torch
 from torch import Tensor, nn
 
-from data_tools.errors import InputError, explain
 from f3dkit.models.blocks import channels_last
+from f3dkit.models.pretrained import load_pretrained, normalised
 
 HUB_NAME = "resnet18.a1_in1k"
 WEIGHTS_VARIABLE = "F3D_RESNET18"  # a local copy of the hub's model.safetensors
@@ -17,9 +15,6 @@ WEIGHTS_VARIABLE = "F3D_RESNET18"  # a local copy of the hub's model.safetensors
 
 class ResNetTrunk(nn.Module):
     """The stem and the first `blocks` stages. Frozen ones keep their weights and their batch statistics."""
-
-    mean: Tensor
-    deviation: Tensor
 
     def __init__(self, blocks: int, frozen_blocks: int, pretrained: bool) -> None:
         super().__init__()
@@ -29,8 +24,6 @@ class ResNetTrunk(nn.Module):
         self.stages = nn.Sequential(stem, *(resnet.get_submodule(f"layer{index + 1}") for index in range(blocks)))
         self._frozen_count = frozen_blocks + 1 if frozen_blocks else 0
         self.stages[: self._frozen_count].requires_grad_(False)
-        self.register_buffer("mean", torch.tensor([0.485, 0.456, 0.406]) * 255, persistent=False)
-        self.register_buffer("deviation", torch.tensor([0.229, 0.224, 0.225]) * 255, persistent=False)
         channels_last(self)
 
     def train(self, mode: bool = True) -> Self:
@@ -40,20 +33,11 @@ class ResNetTrunk(nn.Module):
 
     def forward(self, images: Tensor) -> Tensor:
         """(B, H, W, 3) uint8 -> (B, C, h, w) float32."""
-        return self.stages(((images - self.mean) / self.deviation).permute(0, 3, 1, 2)).float()
+        return self.stages(normalised(images)).float()
 
 
 def pretrained_resnet() -> nn.Module:
-    local = os.environ.get(WEIGHTS_VARIABLE)
-    if local and (Path(local).suffix != ".safetensors" or not Path(local).is_file()):
-        raise InputError(f"${WEIGHTS_VARIABLE} is {local}, which is not a .safetensors file.")
-    try:
-        resnet = timm.create_model(HUB_NAME, pretrained=True, pretrained_cfg_overlay={"file": local} if local else None)
-    except Exception as error:  # the hub client has many error types
-        raise InputError(
-            f"The pretrained ResNet-18 can't be loaded ({explain(error).splitlines()[0]}). Download model.safetensors "
-            f"from huggingface.co/timm/{HUB_NAME} and set ${WEIGHTS_VARIABLE} to its path."
-        ) from error
+    resnet = load_pretrained("ResNet-18", HUB_NAME, WEIGHTS_VARIABLE)
     shrink_kernels(resnet)
     return resnet
 

@@ -5,30 +5,29 @@ import torch
 from torchvision.ops import nms
 
 from data_tools.dataset import Sample
-from data_tools.errors import InputError
 from data_tools.frames import Camera
 from data_tools.proposals import edge_boxes
 from data_tools.voxels import GRID_SIDE
-from f3dkit.devices import autocast
+from f3dkit.devices import autocast, to_array
 from f3dkit.models.dispnet import DispNet
 from f3dkit.models.framing import as_trained, box_inputs, told_camera
 from f3dkit.models.object_network import ObjectNetwork, coarse_image
 from f3dkit.models.weights import load_weights
 from f3dkit.runs import Run
-from f3dkit.scene import OCCUPIED, IntrinsicsSource, Scene, SceneObjects
+from f3dkit.scene import MAX_LAYOUT_DEPTH_M, OCCUPIED, IntrinsicsSource, Scene, SceneObjects
 
 NMS_IOU = 0.3
-MAX_LAYOUT_DEPTH_M = 20
 _DECODED_AT_ONCE = 32
 
 
 class Factored3D:
+    default_min_score = 0.7
+
     def __init__(self, run: Run, device: torch.device) -> None:
-        if run.last_stage not in ("1", "2", "3"):
-            raise InputError(f"The run {run.name} has no object network yet. Train it with `f3d train --stage 3`.")
+        assert run.last_stage
         self.record, self.device = run.record, device
         self.can_detect = run.record.recipe.uses_proposals([run.last_stage])
-        self.objects, self.layout = ObjectNetwork(run.record.recipe, len(run.record.rotation_bins_wxyz)), DispNet()
+        self.objects, self.layout = ObjectNetwork(run.record.factored, len(run.record.rotation_bins_wxyz)), DispNet()
         for network, stage in ((self.objects, run.last_stage), (self.layout, "layout")):
             load_weights(network, run.weights_path(stage))
             network.to(device).eval()
@@ -57,7 +56,7 @@ class _Study:
             source,
         )
         self._image = as_trained(pixels, told, self._record.camera)
-        coarse = self._tensor(coarse_image(self._image, self._record.recipe.coarse_size)[None])
+        coarse = self._tensor(coarse_image(self._image, self._record.factored.coarse_size)[None])
         with autocast(model.device, self._record.recipe.precision):
             self._maps = model.objects.feature_maps(self._tensor(self._image[None]), coarse)
             inverse_depth = model.layout(coarse)[0]
@@ -73,7 +72,7 @@ class _Study:
         proposals = edge_boxes(self._image, self._record.settings.data.max_proposals)
         boxes = (proposals * np.tile((camera.width / width, camera.height / height), 2)).round(2)
         features = self._features(boxes)
-        scores = _array(self._model.objects.objectness_logits(features).sigmoid())
+        scores = to_array(self._model.objects.objectness_logits(features).sigmoid())
         rows = np.flatnonzero(scores >= (min(min_score, scores.max(initial=0)) if keep_best else min_score))
         rows = rows[
             nms(*(torch.tensor(values[rows], dtype=torch.float32) for values in (boxes, scores)), NMS_IOU).numpy()
@@ -94,13 +93,13 @@ class _Study:
         for start in range(0, len(boxes), _DECODED_AT_ONCE):
             part = slice(start, start + _DECODED_AT_ONCE)
             voxels[part] = network.decoder(factors.shape_code[part]).sigmoid().half().cpu().numpy()
-        extent_m = np.exp(_array(factors.log_scale))
+        extent_m = np.exp(to_array(factors.log_scale))
         objects = SceneObjects(
             category=np.array([category or "object" for category in categories], str),
             score=scores,
             box_2d=boxes,
-            translation_m=_array(factors.translation_m),
-            rotation_wxyz=np.array(self._record.rotation_bins_wxyz)[_array(factors.rotation_logits).argmax(1)],
+            translation_m=to_array(factors.translation_m),
+            rotation_wxyz=np.array(self._record.rotation_bins_wxyz)[to_array(factors.rotation_logits).argmax(1)],
             size_m=extent_m if self._record.settings.voxel_fit == "tight" else extent_m * filled_share(voxels),
             voxels=voxels,
             voxel_extent_m=extent_m,
@@ -117,7 +116,3 @@ def filled_share(voxels: np.ndarray) -> np.ndarray:
     layers = np.stack([filled.any((2, 3)), filled.any((1, 3)), filled.any((1, 2))], axis=1)
     reach = (np.abs(np.arange(GRID_SIDE) - (GRID_SIDE - 1) / 2) * 2 + 1) / GRID_SIDE
     return np.where(layers.any(-1), (layers * reach).max(-1), 1)
-
-
-def _array(tensor: torch.Tensor) -> np.ndarray:
-    return tensor.cpu().numpy().astype(np.float64)

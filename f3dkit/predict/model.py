@@ -21,6 +21,7 @@ class Study(Protocol):
 
 class Model(Protocol):
     can_detect: bool
+    default_min_score: float
 
     def study(self, pixels: np.ndarray, camera: Camera | None, source: IntrinsicsSource) -> Study:
         """With no camera, the model supplies one."""

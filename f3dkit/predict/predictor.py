@@ -12,13 +12,17 @@ from data_tools.photos import Photo, PhotoLike, read_photo
 from f3dkit.devices import pick_device
 from f3dkit.predict.boxes_file import GivenBox
 from f3dkit.predict.factored3d import Factored3D
+from f3dkit.predict.lift.model import Lift
 from f3dkit.predict.model import Model
+from f3dkit.recipes import LiftRecipe
 from f3dkit.runs import Run
-from f3dkit.scene import DEFAULT_MIN_SCORE, IntrinsicsSource, Scene
+from f3dkit.scene import IntrinsicsSource, Scene
 
 
 def load_model(run: Run, device: str) -> Model:
-    return Factored3D(run, pick_device(device))
+    if not run.can_predict:
+        raise InputError(f"The run {run.name} has no object network yet. Finish it with `f3d train`.")
+    return (Lift if isinstance(run.record.recipe, LiftRecipe) else Factored3D)(run, pick_device(device))
 
 
 class Predictor:
@@ -31,7 +35,7 @@ class Predictor:
         photo: PhotoLike | Photo,
         intrinsics: Sequence[float] | None = None,
         boxes: Sequence[GivenBox | Mapping[str, object]] | None = None,
-        min_score: float = DEFAULT_MIN_SCORE,
+        min_score: float | None = None,
     ) -> Scene:
         """`photo` is a path, a PIL image or an RGB array, and `intrinsics` is fx, fy, cx, cy in its pixels.
 
@@ -44,7 +48,7 @@ class Predictor:
             raise InputError(f"The run {self.run.name} can't find objects before stage 2. Train on, or give boxes.")
         study = model.study(photo.pixels, *self._camera(photo, intrinsics))
         if given is None:
-            return study.find(min_score)
+            return study.find(model.default_min_score if min_score is None else min_score)
         return study.given(np.reshape([box.box_2d for box in given], (-1, 4)), [box.category for box in given])
 
     __call__ = predict

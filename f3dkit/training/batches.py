@@ -19,7 +19,7 @@ from data_tools.seeding import Random
 from data_tools.views import Objects
 from f3dkit.models.framing import as_trained, box_inputs, told_camera
 from f3dkit.models.object_network import coarse_image
-from f3dkit.recipes import ObjectStage, Recipe
+from f3dkit.recipes import FactoredRecipe, ObjectStage
 from f3dkit.runs import RunRecord
 
 POSITIVE_IOU, NEGATIVE_IOU = 0.7, 0.3
@@ -60,7 +60,7 @@ def collate_shapes(dataset: Dataset, models: list[ModelInfo], rng: Random) -> Ar
     return {"grids": np.stack([dataset.shapes.grid(model.id, rng.chance(0.5)) for model in models])}
 
 
-def collate_layouts(recipe: Recipe, samples: list[Sample], rng: Random) -> Arrays:
+def collate_layouts(recipe: FactoredRecipe, samples: list[Sample], rng: Random) -> Arrays:
     height, width = recipe.coarse_size
     images, targets = [], []
     for sample in samples:
@@ -102,7 +102,7 @@ def collate_objects(
     shaped = np.flatnonzero(truth.has_shape & truth.front_known)
     arrays = {
         "images": _padded(images),
-        "coarse_images": np.stack([coarse_image(image, run.recipe.coarse_size) for image in images]),
+        "coarse_images": np.stack([coarse_image(image, run.factored.coarse_size) for image in images]),
         "regions": boxes[:, :5],
         "corners": boxes[:, 5:],
         "rotation_bins": nearest_bin(rotations.reshape(-1, 4), np.array(run.rotation_bins_wxyz)).reshape(-1, 4),

@@ -51,7 +51,7 @@ def fit(
 
     network = task.network.to(device).train()
     trainable = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    optimizer = torch.optim.Adam(trainable, fused=True)
+    optimizer = torch.optim.AdamW(trainable, weight_decay=schedule.weight_decay, fused=True)
     first_step, seconds = restore_checkpoint(checkpoint, network, optimizer) if checkpoint.exists() else (0, 0.0)
     if first_step:
         log.info("%s: resuming at step %d of %d", label, first_step, steps)
@@ -69,6 +69,8 @@ def fit(
             with autocast(device, recipe.precision):
                 figures = task.measure(batch)
             figures["loss"].backward()
+            if schedule.max_gradient_norm:
+                torch.nn.utils.clip_grad_norm_(trainable, schedule.max_gradient_norm)
             optimizer.step()
             optimizer.zero_grad()
             recent.append({name: value.detach() for name, value in figures.items()})
@@ -81,7 +83,7 @@ def fit(
                 progress.set_postfix(loss=f"{means['loss']:.4f}", refresh=False)
                 _write(writer, "train", means, step)
             if step % validation_steps == 0 or step == steps:
-                validation = _validate(task, recipe, schedule, device)
+                validation = _validate(task, recipe, schedule, device, is_last=step == steps)
                 _require_finite(validation, label, step)
                 _write(writer, "validation", validation, step)
             if must_save:
@@ -99,7 +101,7 @@ def _load(batches: Batches, steps: range, device: torch.device) -> Iterator[Batc
 
 
 @torch.no_grad()
-def _validate(task: Task, recipe: Recipe, schedule: Schedule, device: torch.device) -> dict[str, float]:
+def _validate(task: Task, recipe: Recipe, schedule: Schedule, device: torch.device, is_last: bool) -> dict[str, float]:
     """On the same batches every time."""
     count = min(
         recipe.validation_batches, math.ceil(len(task.validation) / schedule.batch_size), recipe.max_steps or 10**9
@@ -108,6 +110,8 @@ def _validate(task: Task, recipe: Recipe, schedule: Schedule, device: torch.devi
     task.network.eval()
     with autocast(device, recipe.precision):
         figures = [task.measure(batch) for batch in _load(batches, range(count), device)]
+        if is_last and task.finish:
+            task.finish(_load(batches, range(count), device))
     task.network.train()
     return _means(figures) if figures else {}
 

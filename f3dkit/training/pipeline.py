@@ -2,10 +2,11 @@
 
 import logging
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 import numpy as np
+import torch
 
 from data_tools.dataset import Dataset
 from data_tools.errors import InputError
@@ -21,10 +22,21 @@ from data_tools.store.workspace import VIEWS, Workspace
 from f3dkit.devices import pick_device
 from f3dkit.models.resnet import pretrained_resnet
 from f3dkit.models.weights import save_tensors
-from f3dkit.recipes import STAGES, Recipe, builtin_recipe, fine_tuning, stage_label, with_overrides
+from f3dkit.recipes import (
+    AnyRecipe,
+    FactoredRecipe,
+    LiftRecipe,
+    builtin_recipe,
+    fine_tuning,
+    stage_label,
+    with_overrides,
+)
 from f3dkit.runs import Run, RunRecord, StageRecord, find_run, list_runs, run_folder
+from f3dkit.training.lift.features import VERSION as FEATURES_VERSION
+from f3dkit.training.lift.features import ensure_features
+from f3dkit.training.lift.task import lift_task
 from f3dkit.training.loop import fit
-from f3dkit.training.tasks import Tasks
+from f3dkit.training.tasks import Task, Tasks
 
 VERSION = 1  # raise it with any change to what training computes
 log = logging.getLogger(__name__)
@@ -33,7 +45,7 @@ log = logging.getLogger(__name__)
 def train(
     workspace: Workspace,
     recipe_name: str = "factored3d",
-    last_stage: str = "3",
+    last_stage: str | None = None,
     *,
     name: str | None = None,
     seed: int | None = None,
@@ -55,7 +67,7 @@ def train(
         resumes = earlier is not None and not overwrite
         if earlier and resumes and earlier.init and not init:
             init = find_run(earlier.init, workspace.root)
-        if init and (init.folder == folder.resolve() or init.last_stage not in ("1", "2", "3")):
+        if init and (init.folder == folder.resolve() or not init.can_predict):
             raise InputError(
                 f"--init needs another run than this one, trained to stage 1 or later, unlike {init.name}."
             )
@@ -63,11 +75,11 @@ def train(
         if earlier and resumes and earlier.recipe.name == recipe.name:
             recipe, seed = earlier.recipe, earlier.seed if seed is None else seed
         recipe = with_overrides(recipe, overrides)
-        stages = [s for s in STAGES[: STAGES.index(last_stage) + 1] if not init or s == last_stage or not s.isdigit()]
+        stages = _stages(recipe, last_stage, tuning=init is not None)
 
         ensure_voxels(workspace)
         ensure_views(workspace)
-        if not init:
+        if isinstance(recipe, FactoredRecipe) and not init:
             ensure_rotation_bins(workspace)
         if recipe.uses_proposals(stages):
             ensure_proposals(workspace)
@@ -84,17 +96,18 @@ def train(
             if not any(key in path.name for key in keys.values()):
                 path.unlink()
 
-        tasks = Tasks(run, dataset, torch_device, init)
+        has_layouts = any(sample.view.has_maps for sample in dataset.samples("train"))
+        build_task = _task_builder(workspace, run, dataset, torch_device, init)
         for stage in stages:
             twin = next((other for other in runs if other.has_weights(stage, keys[stage])), None)
             if stage in run.record.stages:
                 log.info("%s: already trained", stage_label(stage))
             elif twin:
                 _copy_stage(run, stage, keys[stage], twin, "which trained it the same way")
-            elif init and (stage == "autoencoder" or (stage == "layout" and not tasks.has_layouts)):
+            elif init and (stage == "autoencoder" or (stage == "layout" and not has_layouts)):
                 _copy_stage(run, stage, keys[stage], init, "since it is not fine-tuned")
             else:
-                checkpoint, task = folder / f"checkpoint-{keys[stage]}.safetensors", tasks.build(stage)
+                checkpoint, task = folder / f"checkpoint-{keys[stage]}.safetensors", build_task(stage)
                 log.info("%s: training on %s", stage_label(stage), torch_device)
                 outcome = fit(task, recipe, stage, run.record.seed, torch_device, checkpoint, folder / "curves" / stage)
                 run.record.stages[stage] = StageRecord(key=keys[stage], **asdict(outcome))
@@ -104,7 +117,30 @@ def train(
         return run
 
 
-def _new_record(workspace: Workspace, dataset: Dataset, recipe: Recipe, seed: int, init: Run | None) -> RunRecord:
+def _stages(recipe: AnyRecipe, last_stage: str | None, tuning: bool) -> list[str]:
+    if last_stage not in (None, "3", *recipe.stages):
+        raise InputError(f"The recipe {recipe.name} has one stage, so leave out --stage.")
+    stages = recipe.stages[: recipe.stages.index(last_stage) + 1] if last_stage in recipe.stages else recipe.stages
+    return [stage for stage in stages if not tuning or stage == stages[-1] or not stage.isdigit()]
+
+
+def _task_builder(
+    workspace: Workspace, run: Run, dataset: Dataset, device: torch.device, init: Run | None
+) -> Callable[[str], Task]:
+    recipe = run.record.recipe
+    if isinstance(recipe, FactoredRecipe):
+        return Tasks(run, dataset, device, init).build
+
+    def build(_stage: str) -> Task:
+        if run.record.settings.voxel_fit != "tight":
+            raise InputError("lift needs tight voxels. Run `f3d preprocess voxelize --fit tight` first.")
+        ensure_features(workspace, recipe, device)
+        return lift_task(run, dataset, workspace.shards("features"), init)
+
+    return build
+
+
+def _new_record(workspace: Workspace, dataset: Dataset, recipe: AnyRecipe, seed: int, init: Run | None) -> RunRecord:
     views = [sample.view for sample in dataset.samples("train")]
     data = {"voxels": workspace.fingerprint("voxels"), "views": workspace.fingerprint(*VIEWS)}
     trained_on = {view.content_key for view in views}
@@ -123,13 +159,14 @@ def _new_record(workspace: Workspace, dataset: Dataset, recipe: Recipe, seed: in
         return init.record.model_copy(update=changes)
     width, height = workspace.settings.data.image_width, workspace.settings.data.image_height
     focal_px = np.median([view.camera.fx * (width / max(view.camera.width, view.camera.height)) for view in views])
+    uses_bins = isinstance(recipe, FactoredRecipe)
     return RunRecord(
         recipe=recipe,
         seed=seed,
         settings=workspace.settings,
-        data=data | {"rotation-bins": workspace.fingerprint("rotation-bins")},
+        data=data | {"rotation-bins": workspace.fingerprint("rotation-bins")} if uses_bins else data,
         camera=Camera.centred(width, height, float(focal_px)),
-        rotation_bins_wxyz=dataset.rotation_bins_wxyz.tolist(),
+        rotation_bins_wxyz=dataset.rotation_bins_wxyz.tolist() if uses_bins else [],
         trained_on=sorted(trained_on),
     )
 
@@ -142,6 +179,8 @@ def _stage_keys(record: RunRecord) -> dict[str, str]:
         common = (VERSION, record.init_key, record.seed, recipe.precision, recipe.max_steps)
         return digest(stage, asdict(recipe.schedule(stage)), common, inputs)
 
+    if isinstance(recipe, LiftRecipe):
+        return {"heads": key("heads", asdict(recipe), record.data, record.settings.classes, FEATURES_VERSION)}
     images = (record.data["views"], recipe.coarse_size, recipe.flips)
     keys = {"autoencoder": key("autoencoder", record.data["voxels"], record.settings.classes)}
     keys["layout"] = key("layout", images)

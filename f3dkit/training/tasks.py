@@ -1,6 +1,6 @@
 """What each stage trains, on what, and toward what."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -32,6 +32,7 @@ class Task:
     collate: Collate
     training: Sequence[Any]
     validation: Sequence[Any]
+    finish: Callable[[Iterable[Batch]], None] | None = None  # is given the validation batches once training ends
 
 
 class Tasks:
@@ -39,17 +40,13 @@ class Tasks:
 
     def __init__(self, run: Run, dataset: Dataset, device: torch.device, init: Run | None = None) -> None:
         self._init = init
-        self._run, self._recipe, self._dataset, self._device = run, run.record.recipe, dataset, device
+        self._run, self._recipe, self._dataset, self._device = run, run.record.factored, dataset, device
 
     def build(self, stage: str) -> Task:
         torch.manual_seed(self._run.record.seed)
         if stage == "autoencoder":
             return self._autoencoder()
         return self._layout() if stage == "layout" else self._objects(stage)
-
-    @property
-    def has_layouts(self) -> bool:
-        return any(sample.view.has_maps for sample in self._dataset.samples("train"))
 
     def _autoencoder(self) -> Task:
         network = VoxelAutoencoder()
@@ -64,8 +61,12 @@ class Tasks:
         network = DispNet()
         if self._init:
             load_weights(network, self._init.weights_path("layout"))
-        splits = ([sample for sample in self._dataset.samples(split) if sample.view.has_maps] for split in _SPLITS)
-        return Task(network, partial(_measure_layout, network), partial(collate_layouts, self._recipe), *splits)
+        training, validation = (
+            [sample for sample in self._dataset.samples(split) if sample.view.has_maps] for split in _SPLITS
+        )
+        return Task(
+            network, partial(_measure_layout, network), partial(collate_layouts, self._recipe), training, validation
+        )
 
     def _objects(self, stage: str) -> Task:
         recipe, settings = self._recipe, self._recipe.schedule(stage)
@@ -106,7 +107,7 @@ class Tasks:
 
 def _measure_shapes(network: VoxelAutoencoder, batch: Batch) -> Figures:
     logits = network(batch["grids"])
-    return {"loss": binary_loss(logits, batch["grids"]), "shape_iou": _mean_iou(logits, batch["grids"])}
+    return {"loss": binary_loss(logits, batch["grids"]), "shape_iou": mean_iou(logits, batch["grids"])}
 
 
 def _measure_layout(network: DispNet, batch: Batch) -> Figures:
@@ -137,7 +138,7 @@ def _measure_objects(network: ObjectNetwork, stage: ObjectStage, batch: Batch) -
         losses["shape"] = code_loss(codes, batch["codes"])
     elif len(codes) > 1:  # batch norm needs two rows
         logits = network.decoder(codes)
-        losses["shape"], errors["shape_iou"] = binary_loss(logits, batch["grids"]), _mean_iou(logits, batch["grids"])
+        losses["shape"], errors["shape_iou"] = binary_loss(logits, batch["grids"]), mean_iou(logits, batch["grids"])
     if stage.boxes == "proposed":
         is_positive = torch.arange(len(features), device=features.device) < positives
         losses["objectness"] = binary_loss(network.objectness_logits(features), is_positive)
@@ -145,6 +146,6 @@ def _measure_objects(network: ObjectNetwork, stage: ObjectStage, batch: Batch) -
     return {"loss": total} | {f"{name}_loss": loss for name, loss in losses.items()} | errors
 
 
-def _mean_iou(logits: Tensor, grids: Tensor) -> Tensor:
+def mean_iou(logits: Tensor, grids: Tensor) -> Tensor:
     filled = logits.detach().sigmoid() > OCCUPIED
     return ((filled & grids).sum((1, 2, 3)) / (filled | grids).sum((1, 2, 3)).clamp(min=1)).mean()

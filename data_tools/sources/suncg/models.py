@@ -16,7 +16,7 @@ from data_tools.houses import Model
 from data_tools.meshes import Material, Mesh
 from data_tools.seeding import digest
 from data_tools.sources.assembly import imported_model
-from data_tools.sources.items import Item, Reading
+from data_tools.sources.items import Item, Problem, Reading
 from data_tools.sources.mesh_files import read_mesh
 from data_tools.sources.trees import Disk, read_file, stamp, visible
 
@@ -80,6 +80,9 @@ def _read_model(
     root: Path, file_name: str, name: str, state: int, row: Row, front: str, reading: Reading
 ) -> list[Model]:
     mesh = read_in_material_order(Disk(root), file_name, reading)
+    if not row:
+        cause = "the category file doesn't list it, so it is clutter"
+        reading.problems.append(Problem(kind="label", subject=model_id(name), cause=cause, failed=False))
     category = row.get("nyuv2_40class", "").lower() or "other"
     description = f"{row.get('fine_grained_class', '')} {row.get('coarse_grained_class', '')}".strip()
     x, _, z = map(float, front.split(",")) if front.count(",") == 2 else (0, 0, 1)
@@ -113,4 +116,4 @@ def _read_table(path: Path, key: str, needed: str) -> dict[str, Row]:
     if not {key, needed} <= set(headings):
         raise InputError(f"{path} needs the columns {key} and {needed}, as CSV in UTF-8.")
     table = [dict(zip(headings, map(str.strip, row), strict=False)) for row in rows]
-    return {row[key]: row for row in table if key in row}
+    return {row[key]: row for row in table if row.get(key)}

@@ -86,11 +86,12 @@ def _category(piece: Element) -> str:
     """By its English name; else its id in a catalogue, which stays when a piece is renamed; else a translated name."""
     if piece.tag != "pieceOfFurniture":
         return "light" if piece.tag == "light" else "other"
-    name, catalogue_name = words(piece.get("name", "")), words(piece.get("catalogId", "").rpartition("#")[2])
+    texts = piece.get("name", ""), piece.get("catalogId", "").rpartition("#")[2]
+    name, catalogue_name = (words(re.sub(r"\d+", " ", text)) for text in texts)
     translated = next((category for category, rule in _TRANSLATIONS.items() if re.search(rule, name)), None)
     if translated in ("nightstand", "other"):  # "table de nuit" is no table
         return translated
-    return category_of(name, "") or category_of(re.sub(r"\d+", " ", catalogue_name), "") or translated or "other"
+    return category_of(name, "") or category_of(catalogue_name, "") or translated or "other"
 
 
 def _read_model(

@@ -1,0 +1,155 @@
+"""From a box in the image to an object's class, pose and shape."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+from torchvision.ops import roi_align
+
+from data_tools.voxels import GRID_SIDE
+from f3dkit.models.lift.geometry import (
+    heading,
+    level_axes,
+    paired_iou,
+    phase,
+    phasor,
+    rays_through,
+    token_centres,
+    turned,
+)
+from f3dkit.models.lift.room import RoomOutputs, mlp
+
+_CELLS, _CELL_WIDTH, _CONTEXT = 6, 48, 0.1
+_SHAPE_RANK = 40
+_GEOMETRY = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """B images with M boxes each."""
+
+    features: Tensor  # (B, M, width)
+    bearing: Tensor  # (B, M) the heading of the box's centre
+    surface_m: Tensor  # (B, M, 3) the middle of the visible surface, in the level frame turned to that bearing
+    class_logits: Tensor  # (B, M, classes) trained toward the IoU with an object of that class
+    boxes: Tensor  # (B, M, 4) refined
+
+    def first(self, count: int) -> "Regions":
+        return Regions(**{name: values[:, :count] for name, values in vars(self).items()})
+
+
+@dataclass(frozen=True, eq=False)
+class Poses:
+    features: Tensor  # (B, M, width)
+    bearing: Tensor  # (B, M) the phasors below are of headings relative to this
+    centre_m: Tensor  # (B, M, 3) in the level frame
+    log_distance_spread: Tensor  # (B, M) the log of the expected absolute error of the log distance
+    sides_phasor: Tensor  # (B, M, 2) of four times the front's heading, which is the same for each side
+    front_phasors: Tensor  # (B, M, 2, 2) of that heading, and of twice it; their lengths say how sure
+    standing_logit: Tensor  # (B, M) that it rests on the floor
+
+    def side_logits(self, headings: Tensor) -> Tensor:
+        """(B, M, K) headings -> how likely each is to be the front's."""
+        relative = (headings - self.bearing[..., None])[..., None] * headings.new_tensor([1, 2])
+        return (phasor(relative) * self.front_phasors[:, :, None]).sum((-2, -1))
+
+    def front_heading(self) -> Tensor:
+        sides = four_sides(phase(self.sides_phasor) / 4 + self.bearing)
+        return sides.gather(-1, self.side_logits(sides).argmax(-1, keepdim=True))[..., 0]
+
+
+def four_sides(headings: Tensor) -> Tensor:
+    return headings[..., None] + torch.arange(4, device=headings.device) * torch.pi / 2
+
+
+class ObjectHeads(nn.Module):
+    def __init__(self, token_width: int, width: int, classes: int) -> None:
+        super().__init__()
+        self.narrow = nn.Linear(token_width, _CELL_WIDTH)
+        self.cells, self.masked = nn.Linear(_CELL_WIDTH * _CELLS**2, width), nn.Linear(2 * token_width, width)
+        self.geometry, self.norm = mlp(_GEOMETRY, width, width), nn.LayerNorm(width)
+        self.join, self.detect = mlp(width, 2 * width, width), mlp(width, width, classes + 4)
+        self.category = nn.Embedding(classes + 1, width)  # the last row is for a box that comes with none
+        self.category.weight.data *= 0.1
+        layer = nn.TransformerEncoderLayer(width, 4, 2 * width, 0, "gelu", batch_first=True, norm_first=True)
+        self.context = nn.TransformerEncoder(layer, 2, nn.LayerNorm(width), enable_nested_tensor=False)
+        self.pose, self.size = mlp(width, width, 12), mlp(width + 2, width, width, 6)
+        self.shape = mlp(width, 192, 3 * _SHAPE_RANK * GRID_SIDE)
+
+    def regions(self, room: RoomOutputs, boxes: Tensor) -> Regions:
+        """A box's own tokens are those that voted for a box like it."""
+        batch, rows, columns, _ = room.features.shape
+        tokens, votes = room.features.flatten(1, 2), room.boxes.detach().flatten(1, 2)
+        presence = F.logsigmoid(room.class_logits.detach().amax(-1)).flatten(1)
+        voters = token_centres(rows, columns, boxes.device).flatten(0, 1)
+        inside = ((voters > boxes[:, :, None, :2] - 0.75) & (voters < boxes[:, :, None, 2:] + 0.75)).all(-1)
+        agreement = paired_iou(boxes[:, :, None], votes[:, None])
+        weights = (8 * agreement + 0.5 * presence[:, None] - 30 * ~inside).softmax(-1)
+
+        sides = boxes[..., 2:] - boxes[..., :2]
+        outline = torch.stack([boxes[..., :2], boxes[..., :2] + sides / 2, boxes[..., 2:]], dim=2)
+        rays = rays_through(outline, room.intrinsics[:, None, None])
+        rays = (rays[..., None, :] * level_axes(room.up.detach())[:, None, None]).sum(-1)
+        bearing = heading(rays[:, :, 1])
+        rays = F.normalize(turned(rays, -bearing[..., None]), dim=-1)
+        points = (room.rays * room.log_depth.detach().exp()[..., None]).flatten(1, 2)
+        moments = (weights[..., None] * torch.cat([points, points**2], dim=-1)[:, None]).sum(2)
+        surface_m = turned(moments[..., :3], -bearing)
+        distance = surface_m.norm(dim=-1, keepdim=True)
+        is_cut = torch.cat([boxes[..., :2] < 0.7, boxes[..., 2:] > boxes.new_tensor([columns, rows]) - 0.7], dim=-1)
+        camera_height = room.log_camera_height.detach().exp()[:, None, None]
+        clues = [
+            3 * rays[..., :2].flatten(2),
+            (sides / room.intrinsics[:, None, :2] * distance).log(),
+            2 * distance.log() - 2,
+            2 * (surface_m[..., 1:2] + camera_height),
+            3 * (moments[..., 3:] - moments[..., :3] ** 2).clamp(min=1e-4).sqrt(),
+            is_cut,
+            phasor(bearing),
+            phasor(phase(room.walls_phasor.detach())[:, None] - 4 * bearing)
+            * room.walls_phasor.detach().norm(dim=1)[:, None, None],
+            2 * (weights * agreement).sum(-1, keepdim=True),
+            2 * surface_m[..., :1],
+            (camera_height / -rays[:, :, 2, 1:2].clamp(max=-0.08) / distance).log(),
+            5 * (camera_height - 1.4).expand_as(distance),
+        ]
+
+        wider = torch.cat([boxes[..., :2] - _CONTEXT * sides, boxes[..., 2:] + _CONTEXT * sides], dim=-1)
+        narrow = self.narrow(room.features).permute(0, 3, 1, 2).float().contiguous()
+        cells = roi_align(narrow, list(wider), _CELLS, sampling_ratio=2, aligned=True).view(batch, boxes.shape[1], -1)
+        pooled = torch.cat([weights @ tokens.float(), room.summary[:, None].expand(-1, boxes.shape[1], -1)], dim=-1)
+        x = self.cells(cells) + self.masked(pooled) + self.geometry(torch.cat(clues, dim=-1))
+        x = x + self.join(self.norm(x))
+        detection = self.detect(self.norm(x)).float()
+        refined = boxes + 0.1 * detection[..., -4:] * sides.repeat(1, 1, 2)
+        return Regions(x, bearing, surface_m, detection[..., :-4] - 2, refined)
+
+    def poses(self, regions: Regions, categories: Tensor, is_context: Tensor) -> Poses:
+        """Every object attends to itself, and to those that are context."""
+        count = categories.shape[1]
+        hidden = ~(is_context[:, None] | torch.eye(count, dtype=torch.bool, device=categories.device))
+        x = self.context(regions.features + self.category(categories), hidden.repeat_interleave(4, 0))
+        offset, zoom, spread, sides, fronts, standing = self.pose(x).float().split([3, 1, 1, 2, 4, 1], dim=-1)
+        centre_m = turned(regions.surface_m * (0.2 * zoom).exp() + 0.4 * offset, regions.bearing)
+        return Poses(
+            x,
+            regions.bearing,
+            centre_m,
+            spread[..., 0] - 2.5,
+            sides,
+            2 * fronts.unflatten(-1, (2, 2)),
+            standing[..., 0],
+        )
+
+    def sizes(self, poses: Poses, front_heading: Tensor) -> tuple[Tensor, Tensor]:
+        """The log size of each box if it faces that way, and the log of that figure's expected absolute error."""
+        facing = 3 * phasor(2 * (front_heading - poses.bearing))
+        log_size, spread = self.size(torch.cat([poses.features, facing], dim=-1)).float().chunk(2, -1)
+        return log_size / 2, spread - 2.3
+
+    def shape_logits(self, features: Tensor) -> Tensor:
+        """(N, 32, 32, 32). Furniture is mostly slabs and rods, each a product of three profiles along the axes."""
+        x, y, z = self.shape(features).float().unflatten(-1, (3, _SHAPE_RANK, GRID_SIDE)).unbind(1)
+        planes = (x[..., None] * y[:, :, None]).flatten(2).transpose(1, 2)
+        return (planes @ (z + 0.3)).unflatten(1, (GRID_SIDE, GRID_SIDE)) - 0.7

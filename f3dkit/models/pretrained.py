@@ -1,0 +1,35 @@
+"""Pretrained networks, from the model hub or from a copy that the user names."""
+
+import os
+from pathlib import Path
+
+import timm
+from torch import Tensor, nn
+
+from data_tools.errors import InputError, explain
+
+
+def load_pretrained(title: str, hub_name: str, variable: str, **options: object) -> nn.Module:
+    """The environment `variable` may name the hub's model.safetensors, or a folder that holds it."""
+    overlay = None
+    if local := os.environ.get(variable):
+        path = Path(local) / "model.safetensors" if Path(local).is_dir() else Path(local)
+        if path.suffix != ".safetensors" or not path.is_file():
+            raise InputError(
+                f"${variable} is {local}, which is not a .safetensors file or a folder with model.safetensors."
+            )
+        overlay = {"file": str(path)}
+    try:
+        return timm.create_model(hub_name, pretrained=True, pretrained_cfg_overlay=overlay, **options)  # type: ignore[arg-type]
+    except Exception as error:  # the hub client has many error types
+        raise InputError(
+            f"The pretrained {title} can't be loaded ({explain(error).splitlines()[0]}). Download model.safetensors "
+            f"from huggingface.co/timm/{hub_name} and set ${variable} to its path."
+        ) from error
+
+
+def normalised(images: Tensor) -> Tensor:
+    """(B, H, W, 3) uint8 -> (B, 3, H, W), by ImageNet's statistics."""
+    pixels = images.float()
+    mean, deviation = pixels.new_tensor([0.485, 0.456, 0.406]) * 255, pixels.new_tensor([0.229, 0.224, 0.225]) * 255
+    return ((pixels - mean) / deviation).permute(0, 3, 1, 2)

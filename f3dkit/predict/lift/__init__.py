@@ -1,0 +1,1 @@
+"""Running a trained lift on one image."""

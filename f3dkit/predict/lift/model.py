@@ -1,0 +1,162 @@
+"""A trained lift, and its study of one image."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from data_tools.dataset import Sample
+from data_tools.frames import Camera, wxyz_from_matrix
+from f3dkit.devices import autocast, to_array
+from f3dkit.models.lift.backbone import Backbone, grid_for
+from f3dkit.models.lift.geometry import level_axes, phase
+from f3dkit.models.lift.heads import LiftHeads
+from f3dkit.models.lift.room import SURFACES, RoomOutputs
+from f3dkit.models.weights import load_weights
+from f3dkit.predict.lift.detection import find_boxes
+from f3dkit.predict.lift.floor import rest_on_floor
+from f3dkit.predict.lift.walls import fit_walls, layout_depth_m
+from f3dkit.recipes import LiftRecipe
+from f3dkit.runs import Run
+from f3dkit.scene import MAX_LAYOUT_DEPTH_M, OCCUPIED, Intervals, IntrinsicsSource, Plane, Scene, SceneObjects
+
+_SURE = 0.4  # objects that score this much inform the others, whatever the user's threshold
+_LAYOUT_CELLS = 128 * 96
+_MIN_CEILING_TOKENS = 3
+
+
+class Lift:
+    can_detect = True
+    default_min_score = _SURE
+
+    def __init__(self, run: Run, device: torch.device) -> None:
+        assert isinstance(run.record.recipe, LiftRecipe)
+        self.recipe, self.classes, self.device = run.record.recipe, run.record.settings.classes, device
+        self.heads = LiftHeads(self.recipe, len(self.classes))
+        load_weights(self.heads, run.weights_path("heads"))
+        self.heads.to(device).eval()
+        self._backbone = Backbone(self.recipe.pretrained).to(device)
+
+    @torch.inference_mode()
+    def study(self, pixels: np.ndarray, camera: Camera | None, source: IntrinsicsSource) -> "_Study":
+        height, width, _ = pixels.shape
+        with autocast(self.device, self.recipe.precision):
+            tokens, summary = self._backbone(pixels, grid_for(width, height, self.recipe.tokens))
+        return self.study_tokens(tokens, summary, (width, height), camera, source)
+
+    def study_view(self, sample: Sample) -> "_Study":
+        return self.study(sample.pictures.image(), sample.view.camera, "given")
+
+    @torch.inference_mode()
+    def study_tokens(
+        self, tokens: Tensor, summary: Tensor, size: tuple[int, int], camera: Camera | None, source: IntrinsicsSource
+    ) -> "_Study":
+        rows, columns, _ = tokens.shape
+        if camera is None:
+            focal = self.heads.room(tokens[None], summary[None], None, False).focal.item()
+            camera, source = Camera.centred(*size, focal * size[0] / columns), "estimated"
+        small = camera.resized(columns, rows)
+        intrinsics = tokens.new_tensor([[small.fx, small.fy, small.cx, small.cy]])
+        return _Study(self, self.heads.room(tokens[None], summary[None], intrinsics, False), camera, source)
+
+
+class _Study:
+    def __init__(self, model: Lift, room: RoomOutputs, camera: Camera, source: IntrinsicsSource) -> None:
+        self._model, self._room, self._camera, self._source = model, room, camera, source
+        rows, columns = room.log_depth.shape[1:]
+        self._pixels_per_token = np.tile((camera.width / columns, camera.height / rows), 2)
+        self._axes = to_array(level_axes(room.up[0]))
+
+    @torch.inference_mode()
+    def given(self, boxes: np.ndarray, categories: list[str | None]) -> Scene:
+        names = self._model.classes
+        told = [names.index(name.lower()) if name and name.lower() in names else len(names) for name in categories]
+        in_tokens = self._room.clipped(self._room.boxes.new_tensor(boxes / self._pixels_per_token))
+        return self._scene(in_tokens, in_tokens.new_tensor(told).long(), np.ones(len(boxes)), 0, boxes, categories)
+
+    @torch.inference_mode()
+    def find(self, min_score: float, keep_best: bool = False) -> Scene:
+        in_tokens, classes, found = find_boxes(self._model.heads.objects, self._room)
+        scores, boxes = to_array(found), (to_array(in_tokens) * self._pixels_per_token).round(2)
+        names: list[str | None] = [self._model.classes[index] for index in classes.tolist()]
+        return self._scene(
+            in_tokens, classes, scores, min(min_score, scores[0]) if keep_best else min_score, boxes, names
+        )
+
+    def _scene(
+        self,
+        in_tokens: Tensor,
+        told: Tensor,
+        scores: np.ndarray,
+        min_score: float,
+        boxes: np.ndarray,
+        categories: list[str | None],
+    ) -> Scene:
+        heads, room = self._model.heads.objects, self._room
+        camera_height_m = room.log_camera_height.exp().item()
+        if not len(boxes):
+            return self._with_room(
+                SceneObjects.none(), Intervals(np.zeros((0, 2)), np.zeros((0, 3, 2))), camera_height_m
+            )
+        regions = heads.regions(room, in_tokens[None])
+        poses = heads.poses(regions, told[None], torch.from_numpy(scores >= _SURE).to(told.device)[None])
+        front_heading = poses.front_heading()
+        size_m, size_spread = (to_array(values[0].exp()) for values in heads.sizes(poses, front_heading))
+        distance_spread = to_array(poses.log_distance_spread[0].exp())
+        centres_m, size_m, camera_height_m = rest_on_floor(
+            to_array(poses.centre_m[0]),
+            size_m,
+            to_array(poses.standing_logit[0]) > 0,
+            distance_spread,
+            scores * (scores >= _SURE),
+            camera_height_m,
+            room.log_camera_height_spread.exp().item(),
+        )
+
+        angle, (right, up, ahead) = to_array(front_heading[0])[:, None], self._axes
+        front = np.sin(angle) * right + np.cos(angle) * ahead
+        rotation = np.stack([np.cross(up, front), np.broadcast_to(up, front.shape), front], axis=-1)
+        guesses = [self._model.classes[index] for index in regions.class_logits[0].argmax(1).tolist()]
+        rows = np.flatnonzero(scores >= min_score)
+        logits = heads.shape_logits(poses.features[0, rows]) + np.log(
+            OCCUPIED / (1 - OCCUPIED)
+        )  # it is cut at even odds
+        objects = SceneObjects(
+            category=np.array([name or guess for name, guess in zip(categories, guesses, strict=True)], str)[rows],
+            score=scores[rows],
+            box_2d=boxes[rows],
+            translation_m=centres_m[rows] @ self._axes,
+            rotation_wxyz=wxyz_from_matrix(rotation)[rows],
+            size_m=size_m[rows],
+            voxels=logits.sigmoid().half().cpu().numpy(),
+            voxel_extent_m=size_m[rows],
+        )
+        distance_factor, size_factor = to_array(self._model.heads.interval_factors)[:, None] * (-1, 1)
+        intervals = Intervals(
+            np.linalg.norm(centres_m, axis=1)[:, None] * np.exp(distance_spread[:, None] * distance_factor),
+            size_m[..., None] * np.exp(size_spread[..., None] * size_factor),
+        )
+        return self._with_room(objects, intervals[rows], camera_height_m)
+
+    def _with_room(self, objects: SceneObjects, intervals: Intervals, camera_height_m: float) -> Scene:
+        """The room is scaled as the objects have changed the camera's height."""
+        room, (right, up, ahead) = self._room, self._axes
+        zoom = camera_height_m / room.log_camera_height.exp().item()
+        points_m = to_array(room.rays * room.log_layout_depth.exp()[..., None]).reshape(-1, 3) * zoom
+        surfaces = dict(
+            zip(SURFACES, to_array(room.surface_logits.softmax(-1)).reshape(-1, len(SURFACES)).T, strict=True)
+        )
+        walls = fit_walls(points_m, surfaces["wall"], phase(room.walls_phasor).item() / 4)
+        on_ceiling = (surfaces["ceiling"] > 0.5) & (points_m[:, 1] > 0)
+        ceiling_m = room.log_ceiling_height.exp().item() * zoom
+        if on_ceiling.sum() >= _MIN_CEILING_TOKENS:
+            ceiling_m = float(np.median(points_m[on_ceiling, 1]))
+
+        planes = [Plane("floor", up.tolist(), camera_height_m), Plane("ceiling", (-up).tolist(), ceiling_m)]
+        for wall in walls:
+            distance_m = float(1 / np.linalg.norm(wall.inverse))
+            normal, ends = (values @ np.array([right, ahead]) for values in (-wall.inverse * distance_m, wall.ends_m()))
+            planes.append(Plane("wall", normal.tolist(), distance_m, (ends - up * camera_height_m).tolist()))
+        camera = self._camera
+        rays = camera.resized(*grid_for(camera.width, camera.height, _LAYOUT_CELLS)).rays() @ self._axes.T
+        depth_m = layout_depth_m(rays, walls, camera_height_m, ceiling_m, MAX_LAYOUT_DEPTH_M)
+        return Scene(camera, self._source, objects, depth_m, tuple(up.tolist()), tuple(planes), intervals)

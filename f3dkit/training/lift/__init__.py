@@ -1,0 +1,1 @@
+"""Training lift's heads on cached features."""

@@ -1,0 +1,163 @@
+import json
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+import f3dkit
+from data_tools.dataset import Dataset
+from data_tools.errors import InputError
+from data_tools.frames import Camera, matrix_from_wxyz
+from data_tools.seeding import Random
+from data_tools.store.workspace import Workspace
+from f3dkit.models.lift.geometry import heading, level_axes, turned
+from f3dkit.models.weights import load_tensors
+from f3dkit.predict.lift.floor import rest_on_floor
+from f3dkit.predict.lift.walls import fit_walls, layout_depth_m
+from f3dkit.runs import SHIPPED, Run
+from f3dkit.scene import Scene
+from f3dkit.training import loop
+from f3dkit.training.lift.batches import collate_tokens
+from tests.conftest import QUICK, run_f3d
+from tests.f3dkit.test_photos import photos  # noqa: F401 - a fixture
+
+TRAIN = ("train", "--recipe", "lift", *QUICK, "--set", "max_steps=4")
+
+
+@pytest.fixture(scope="module")
+def lifted(prepared, tmp_path_factory):
+    root = shutil.copytree(prepared, tmp_path_factory.mktemp("lifted") / "workspace")
+    run_f3d(*TRAIN, "--workspace", root)
+    return root
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    try:
+        return f3dkit.load(device="cpu")
+    except InputError as error:  # the backbone is a download
+        pytest.skip(str(error))
+
+
+def test_the_level_frame():
+    axes = level_axes(torch.nn.functional.normalize(torch.tensor([0.1, -1, -0.3]), dim=0))
+    torch.testing.assert_close(axes @ axes.T, torch.eye(3))
+    assert axes[0, 0] > 0.9 and axes[2, 2] > 0.9
+    torch.testing.assert_close(
+        heading(turned(torch.tensor([1.0, 5, 1]), torch.tensor(0.5))), torch.tensor(np.pi / 4 + 0.5)
+    )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_in_any_window_and_mirror_the_labels_agree_with_the_maps(lifted, seed):
+    workspace, recipe = Workspace(lifted), replace(Run.open(lifted / "runs/lift").record.recipe, window_chance=1)
+    dataset = Dataset(workspace)
+    batch = collate_tokens(
+        dataset, workspace.shards("features"), recipe, dataset.settings.classes, dataset.samples("train"), Random(seed)
+    )
+    inside, on_floor = [], []
+    for index, owner in enumerate(batch["owner"]):
+        rays, up = Camera(*owner.shape[::-1], *batch["intrinsics"][index]).rays(), batch["up"][index]
+        floor = (rays * batch["layout_depth_m"][index, ..., None])[batch["surface"][index] == 0]
+        on_floor += (np.abs(floor @ up + batch["camera_height_m"][index]) < 0.1).tolist()
+        for row in np.flatnonzero(batch["is_object"][index]):
+            offsets = (rays * batch["depth_m"][index, ..., None])[owner == row] - batch["translation_m"][index, row]
+            front = batch["front"][index, row]
+            local = offsets @ np.array([np.cross(up, front), up, front]).T
+            inside += (np.abs(local) < batch["size_m"][index, row] / 2 + 0.15).all(1).tolist()
+    assert len(inside) > 50 and np.mean(inside) > 0.95 and np.mean(on_floor) > 0.85
+
+
+def test_walls_fitted_to_the_true_layout_give_it_back(dataset):
+    errors = []
+    for sample in dataset.samples("train"):
+        view, truth = sample.view, sample.pictures.layout_depth_m()
+        axes = level_axes(torch.tensor(view.T_world_camera[1, :3])).numpy()
+        rays, height_m = view.camera.rays() @ axes.T, view.T_world_camera[1, 3]
+        points = (rays * truth[..., None])[2::5, 2::5].reshape(-1, 3)
+        top = points[:, 1].max()
+        is_wall = (points[:, 1] > 0.03 - height_m) & ((points[:, 1] < top - 0.01) | (top < 0.6))
+        x_axis = axes @ view.T_world_camera[0, :3]
+        walls = fit_walls(points, is_wall.astype(float), np.arctan2(x_axis[0], x_axis[2]))
+        assert len(walls) <= 5
+        errors.append(np.abs(layout_depth_m(rays, walls, height_m, max(top, 0.6), 20) / truth - 1).mean())
+    assert np.median(errors) < 0.005 and max(errors) < 0.05
+
+
+def test_objects_meet_at_one_floor_and_a_sure_one_moves_least():
+    centres, sizes = np.array([(0, -0.9, 3), (1, -1.1, 3), (0, 0.2, 4)]), np.ones((3, 3))
+    standing, spreads = np.array([True, True, False]), np.array([0.02, 0.2, 0.1])
+    moved, resized, height_m = rest_on_floor(centres, sizes, standing, spreads, np.ones(3), 1.5, 0.1)
+    np.testing.assert_allclose((moved - resized / 2)[:2, 1], -height_m)
+    assert 1.4 < height_m < 1.5 and abs(moved[0, 2] - 3) < 0.02 and moved[1, 2] < 2.8
+    assert (moved[2] == centres[2]).all() and (resized[2] == 1).all()
+
+
+def test_a_stopped_run_resumes_to_the_same_weights(lifted, tmp_path, monkeypatch):
+    root = shutil.copytree(lifted, tmp_path / "workspace", ignore=shutil.ignore_patterns("runs"))
+    save = loop.save_checkpoint
+
+    def save_and_stop(*arguments):
+        save(*arguments)
+        raise InputError("stopped")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(loop, "CHECKPOINT_SECONDS", -1)
+        patch.setattr(loop, "save_checkpoint", save_and_stop)
+        run_f3d(*TRAIN, "--workspace", root, status=1)
+    run_f3d(*TRAIN, "--workspace", root)
+    whole, resumed = (load_tensors(Run.open(folder / "runs/lift").weights_path("heads")) for folder in (lifted, root))
+    torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
+
+
+def test_it_is_evaluated_and_fine_tuned_like_any_run(lifted, photos):  # noqa: F811
+    report = json.loads(run_f3d("evaluate", "--json", "-", "--workspace", lifted).stdout)
+    assert all(report[table]["lift"]["count"] for table in ("objects", "boxes", "detection", "scene", "layout"))
+    assert 0 <= report["boxes"]["lift"]["distance_coverage"] <= 1
+    run_f3d("train", "--init", lifted / "runs/lift", "--set", "max_steps=2", "--workspace", photos, "--workers", 1)
+    assert Run.open(photos / "runs/lift-tuned").is_finished
+
+
+def test_settings_that_lift_cannot_use_are_refused(scratch):
+    assert "one stage" in run_f3d(*TRAIN, "--stage", "layout", "--workspace", scratch, status=1).stderr
+    run_f3d("preprocess", "voxelize", "--fit", "cube", "--workspace", scratch, "--workers", 1)
+    assert "--fit tight" in run_f3d(*TRAIN, "--workspace", scratch, status=1).stderr
+
+
+def test_a_missing_local_backbone_is_named(monkeypatch, tmp_path):
+    monkeypatch.setenv("F3D_DINOV2", str(tmp_path))
+    with pytest.raises(InputError, match="F3D_DINOV2"):
+        f3dkit.load()
+
+
+def test_the_shipped_weights_are_small_and_reconstruct_new_rooms(shipped, dataset):
+    assert sum(path.stat().st_size for path in (SHIPPED / "lift").iterdir()) < 20e6
+    errors_m, found = [], []
+    for sample in dataset.samples("train")[:10]:
+        camera, truth = sample.view.camera, sample.objects
+        intrinsics, boxes = (camera.fx, camera.fy, camera.cx, camera.cy), [{"box_2d": b} for b in truth.box_2d.tolist()]
+        scene = shipped(sample.pictures.image(), intrinsics, boxes)
+        errors_m += np.linalg.norm(scene.objects.translation_m - truth.translation_m, axis=1).tolist()
+        assert np.dot(scene.up, sample.view.T_world_camera[1, :3]) > np.cos(np.radians(10))
+        found.append(bool(set(shipped(sample.pictures.image()).objects.category) & set(truth.category)))
+    assert np.median(errors_m) < 0.4 and np.mean(found) >= 0.7
+
+
+@pytest.mark.parametrize("size", [(160, 120), (90, 120), (160, 40)])
+def test_a_bare_photo_of_any_shape_gives_a_whole_scene(shipped, dataset, tmp_path, size):
+    Image.fromarray(dataset.samples("train")[0].pictures.image()).crop((0, 120 - size[1], size[0], 120)).save(
+        tmp_path / "a.png"
+    )
+    run_f3d("predict", tmp_path / "a.png", "--out", tmp_path / "out", "--min-score", 0.05)
+    scene = Scene.load(tmp_path / "out/a.json")
+    objects, floor = scene.objects, scene.planes[0]
+    assert scene.intrinsics_source == "estimated" and floor.kind == "floor" and len(objects)
+    np.testing.assert_allclose(matrix_from_wxyz(objects.rotation_wxyz)[:, :, 1] @ scene.up, 1, atol=1e-5)
+    clearance_m = objects.translation_m @ floor.normal + floor.distance - objects.size_m[:, 1] / 2
+    np.testing.assert_allclose(clearance_m[np.isin(objects.category, ("bed", "sofa", "desk"))], 0, atol=1e-5)
+    distance_m, (least, most) = np.linalg.norm(objects.translation_m, axis=1), scene.intervals.distance_m.T
+    assert (least < distance_m).all() and (distance_m < most).all()
+    assert len(shipped(tmp_path / "a.png", boxes=[]).objects) == 0
