@@ -33,6 +33,7 @@ class Schedule:
     learning_rate: Positive = 1e-4
     final_rate_share: Share = 1.0
     warmup_steps: Annotated[int, Field(ge=0)] = 0
+    optimizer: Literal["adam", "muon"] = "adam"
     weight_decay: Weight = 0  # decoupled, as in AdamW
     max_gradient_norm: Positive | None = None
 
@@ -90,10 +91,9 @@ class LiftRecipe(Recipe):
     snapshot_chance: Share = 0.7  # that a rendered training view is made to look like a snapshot
     token_width: HeadWidth = 160
     object_width: HeadWidth = 256
-    centring: Share = 0  # how much of the image's mean token is taken from each token
-    channel_noise: Weight = 0  # the deviation of a random gain on each of the backbone's channels
+    corrections: Annotated[int, Field(ge=0, le=4)] = 2  # times that each 3D box is compared with its 2D box
     window_chance: Share = 0.6  # that a batch sees only part of each view
-    decoded_per_batch: Count = 16  # limits the objects that get the shape loss
+    decoded_per_batch: Count = 32  # limits the objects that get the shape loss
 
 
 AnyRecipe = FactoredRecipe | LiftRecipe
@@ -155,9 +155,17 @@ _DEMO = replace(
 _LIFT = LiftRecipe(
     name="lift",
     heads=Schedule(
-        8, learning_rate=1.2e-3, final_rate_share=0.01, warmup_steps=100, weight_decay=0.1, max_gradient_norm=5
+        epochs=6,
+        batch_size=16,
+        learning_rate=2.5e-3,
+        final_rate_share=0.01,
+        warmup_steps=30,
+        optimizer="muon",
+        weight_decay=0.1,
+        max_gradient_norm=5,
     ),
     flips=True,
+    validation_batches=25,
 )
 _LIFT_DEMO = replace(_LIFT, heads=replace(_LIFT.heads, warmup_steps=10), tokens=108, validation_batches=5)
 

@@ -1,11 +1,13 @@
 """lift's losses. A label that is NaN is unknown, and costs nothing."""
 
+import math
+
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 from f3dkit.models.lift.geometry import heading, level_axes, paired_iou, phasor
-from f3dkit.models.lift.objects import ObjectHeads, Poses, Regions, four_sides
+from f3dkit.models.lift.objects import Poses, Regions, four_sides
 from f3dkit.models.lift.room import RoomOutputs
 
 Batch = dict[str, Tensor]
@@ -53,9 +55,9 @@ def vote_losses(room: RoomOutputs, batch: Batch) -> dict[str, Tensor]:
     }
 
 
-def region_losses(regions: Regions, boxes: Tensor, counts: Tensor, batch: Batch) -> dict[str, Tensor]:
-    """`boxes` made the regions, and only those that `counts` are learned from."""
-    overlaps = paired_iou(boxes[:, :, None], batch["boxes"][:, None])
+def region_losses(regions: Regions, counts: Tensor, batch: Batch) -> dict[str, Tensor]:
+    """Only the regions that `counts` are learned from."""
+    overlaps = paired_iou(regions.asked[:, :, None], batch["boxes"][:, None])
     iou, rows = overlaps.max(-1)
     is_object = batch["is_object"].gather(1, rows)
     counts = counts & (is_object | (iou < 0.4))
@@ -71,38 +73,34 @@ def region_losses(regions: Regions, boxes: Tensor, counts: Tensor, batch: Batch)
     }
 
 
-def object_losses(
-    heads: ObjectHeads, poses: Poses, up: Tensor, batch: Batch
-) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
+def object_losses(poses: Poses, up: Tensor, batch: Batch) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
     """The losses, and each object's errors. Truth is moved into the predicted level frame, as at prediction."""
     is_object, axes = batch["is_object"], level_axes(up.detach())[:, None]
     centre_m, front = ((batch[name][..., None, :] * axes).sum(-1) for name in ("translation_m", "front"))
     front_heading, distance_m = heading(front), centre_m.norm(dim=-1)
-    offset_m, distance_error = poses.centre_m - centre_m, (poses.centre_m.norm(dim=-1) / distance_m).log()
-    size_errors, size_spreads = [], []
-    for turn, true_size in enumerate((batch["size_m"], batch["size_m"].flip(-1))):
-        log_size, spread = heads.sizes(poses, front_heading + turn * torch.pi / 2)
-        size_errors.append(log_size - true_size.log())
-        size_spreads.append(spread)
-    size_error, size_spread = torch.cat(size_errors, dim=-1), torch.cat(size_spreads, dim=-1)
+    relative_heading = front_heading - poses.bearing
+    offsets_m = torch.stack([(extent.centre_m - centre_m).norm(dim=-1) for extent in poses.extents])
+    size_errors = torch.stack([extent.log_size(relative_heading) for extent in poses.extents]) - batch["size_m"].log()
+    distance_error = (poses.extents[-1].centre_m.norm(dim=-1) / distance_m).log()
+    log_errors = torch.cat([distance_error[..., None], size_errors[-1]], dim=-1)
     front_loss = -poses.side_logits(four_sides(front_heading)).log_softmax(-1)[..., 0]
     standing = batch["standing"]
     standing_loss = F.binary_cross_entropy_with_logits(poses.standing_logit, standing.nan_to_num(), reduction="none")
     losses = {
-        "translation": _mean(offset_m.norm(dim=-1) * (3 / distance_m.clamp(min=1.5)).sqrt(), is_object),
-        "size": _mean(size_error.abs().mean(-1), is_object),
-        "sides": _mean((poses.sides_phasor - phasor(4 * (front_heading - poses.bearing))).norm(dim=-1), is_object),
+        "translation": _mean(offsets_m.mean(0) * (3 / distance_m.clamp(min=1.5)).sqrt(), is_object),
+        "size": _mean(size_errors.abs().mean((0, -1)), is_object),
+        "sides": _mean((poses.sides_phasor - phasor(4 * relative_heading)).norm(dim=-1), is_object),
         "front": _mean(front_loss, is_object & batch["front_known"]),
         "standing": _mean(standing_loss, is_object & standing.isfinite()),
-        "spread": _spread_loss(poses.log_distance_spread, distance_error, is_object)
-        + _spread_loss(size_spread, size_error, is_object[..., None].expand_as(size_error)),
+        "spread": _spread_loss(poses.log_spreads, log_errors, is_object[..., None].expand_as(log_errors)),
     }
+    in_spreads = log_errors.abs() / poses.log_spreads.exp()
     errors = {
-        "translation_m": offset_m.norm(dim=-1),
-        "size": size_errors[0].abs().mean(-1) / torch.tensor(2).log(),
-        "rotation_deg": (poses.front_heading() - front_heading).cos().clamp(-1, 1).acos().rad2deg(),
-        "distance_in_spreads": distance_error.abs() / poses.log_distance_spread.exp(),
-        "size_in_spreads": size_errors[0].abs() / size_spreads[0].exp(),
+        "translation_error_m": offsets_m[-1],
+        "size_error": size_errors[-1].abs().mean(-1) / math.log(2),
+        "rotation_error_deg": (poses.front_heading() - front_heading).cos().clamp(-1, 1).acos().rad2deg(),
+        "distance_in_spreads": in_spreads[..., 0],
+        "size_in_spreads": in_spreads[..., 1:],
     }
     return losses, {name: values.detach()[is_object] for name, values in errors.items()}
 

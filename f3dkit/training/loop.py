@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -18,6 +19,7 @@ from f3dkit.devices import autocast
 from f3dkit.recipes import Recipe, Schedule, stage_label
 from f3dkit.training.batches import Batch, Batches
 from f3dkit.training.checkpoints import restore_checkpoint, save_checkpoint
+from f3dkit.training.muon import Muon
 from f3dkit.training.tasks import Figures, Task
 
 CHECKPOINT_SECONDS = 120
@@ -51,7 +53,8 @@ def fit(
 
     network = task.network.to(device).train()
     trainable = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    optimizer = torch.optim.AdamW(trainable, weight_decay=schedule.weight_decay, fused=True)
+    kind = Muon if schedule.optimizer == "muon" else partial(torch.optim.AdamW, fused=True)
+    optimizer = kind(trainable, weight_decay=schedule.weight_decay)
     first_step, seconds = restore_checkpoint(checkpoint, network, optimizer) if checkpoint.exists() else (0, 0.0)
     if first_step:
         log.info("%s: resuming at step %d of %d", label, first_step, steps)

@@ -15,6 +15,6 @@ class LiftHeads(nn.Module):
 
     def __init__(self, recipe: LiftRecipe, classes: int) -> None:
         super().__init__()
-        self.room = RoomNetwork(recipe.token_width, classes, recipe.centring)
-        self.objects = ObjectHeads(recipe.token_width, recipe.object_width, classes)
+        self.room = RoomNetwork(recipe.token_width, classes)
+        self.objects = ObjectHeads(recipe.token_width, recipe.object_width, classes, recipe.corrections)
         self.register_buffer("interval_factors", -torch.full((2,), 1 - COVERAGE).log())  # as for Laplace errors

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torchvision.ops import roi_align
 
+from data_tools.cuboids import CORNERS
 from data_tools.voxels import GRID_SIDE
 from f3dkit.models.lift.geometry import (
     heading,
@@ -22,13 +23,14 @@ from f3dkit.models.lift.room import RoomOutputs, mlp
 
 _CELLS, _CELL_WIDTH, _CONTEXT = 6, 48, 0.1
 _SHAPE_RANK = 40
-_GEOMETRY = 25
+_GEOMETRY, _MISFIT = 25, 18
 
 
 @dataclass(frozen=True, eq=False)
 class Regions:
     """B images with M boxes each."""
 
+    asked: Tensor  # (B, M, 4)
     features: Tensor  # (B, M, width)
     bearing: Tensor  # (B, M) the heading of the box's centre
     surface_m: Tensor  # (B, M, 3) the middle of the visible surface, in the level frame turned to that bearing
@@ -40,11 +42,26 @@ class Regions:
 
 
 @dataclass(frozen=True, eq=False)
+class Extent:
+    """A 3D box, but for which way it faces."""
+
+    centre_m: Tensor  # (B, M, 3) in the level frame
+    log_footprint: Tensor  # (B, M) the mean of the log width and the log depth
+    log_height: Tensor  # (B, M)
+    elongation: Tensor  # (B, M, 2) half their difference, as a phasor of twice the front's relative heading
+
+    def log_size(self, relative_heading: Tensor) -> Tensor:
+        """(B, M, 3). A quarter turn swaps width and depth, so a box is right even if its front is wrong."""
+        wider = (self.elongation * phasor(2 * relative_heading)).sum(-1)
+        return torch.stack([self.log_footprint + wider, self.log_height, self.log_footprint - wider], dim=-1)
+
+
+@dataclass(frozen=True, eq=False)
 class Poses:
     features: Tensor  # (B, M, width)
-    bearing: Tensor  # (B, M) the phasors below are of headings relative to this
-    centre_m: Tensor  # (B, M, 3) in the level frame
-    log_distance_spread: Tensor  # (B, M) the log of the expected absolute error of the log distance
+    bearing: Tensor  # (B, M) phasors are of headings relative to this
+    extents: list[Extent]  # each one a correction of the one before
+    log_spreads: Tensor  # (B, M, 4) of the expected absolute errors of log distance, width, height and depth
     sides_phasor: Tensor  # (B, M, 2) of four times the front's heading, which is the same for each side
     front_phasors: Tensor  # (B, M, 2, 2) of that heading, and of twice it; their lengths say how sure
     standing_logit: Tensor  # (B, M) that it rests on the floor
@@ -64,8 +81,9 @@ def four_sides(headings: Tensor) -> Tensor:
 
 
 class ObjectHeads(nn.Module):
-    def __init__(self, token_width: int, width: int, classes: int) -> None:
+    def __init__(self, token_width: int, width: int, classes: int, corrections: int) -> None:
         super().__init__()
+        self._corrections = corrections
         self.narrow = nn.Linear(token_width, _CELL_WIDTH)
         self.cells, self.masked = nn.Linear(_CELL_WIDTH * _CELLS**2, width), nn.Linear(2 * token_width, width)
         self.geometry, self.norm = mlp(_GEOMETRY, width, width), nn.LayerNorm(width)
@@ -74,7 +92,8 @@ class ObjectHeads(nn.Module):
         self.category.weight.data *= 0.1
         layer = nn.TransformerEncoderLayer(width, 4, 2 * width, 0, "gelu", batch_first=True, norm_first=True)
         self.context = nn.TransformerEncoder(layer, 2, nn.LayerNorm(width), enable_nested_tensor=False)
-        self.pose, self.size = mlp(width, width, 12), mlp(width + 2, width, width, 6)
+        self.pose, self.spreads = mlp(width, width, 15), mlp(width, width // 4, 3)
+        self.misfit, self.correct = mlp(_MISFIT, width, width), mlp(width, width, width // 2, 8)
         self.shape = mlp(width, 192, 3 * _SHAPE_RANK * GRID_SIDE)
 
     def regions(self, room: RoomOutputs, boxes: Tensor) -> Regions:
@@ -123,33 +142,60 @@ class ObjectHeads(nn.Module):
         x = x + self.join(self.norm(x))
         detection = self.detect(self.norm(x)).float()
         refined = boxes + 0.1 * detection[..., -4:] * sides.repeat(1, 1, 2)
-        return Regions(x, bearing, surface_m, detection[..., :-4] - 2, refined)
+        return Regions(boxes, x, bearing, surface_m, detection[..., :-4] - 2, refined)
 
-    def poses(self, regions: Regions, categories: Tensor, is_context: Tensor) -> Poses:
+    def poses(self, room: RoomOutputs, regions: Regions, categories: Tensor, is_context: Tensor) -> Poses:
         """Every object attends to itself, and to those that are context."""
         count = categories.shape[1]
         hidden = ~(is_context[:, None] | torch.eye(count, dtype=torch.bool, device=categories.device))
         x = self.context(regions.features + self.category(categories), hidden.repeat_interleave(4, 0))
-        offset, zoom, spread, sides, fronts, standing = self.pose(x).float().split([3, 1, 1, 2, 4, 1], dim=-1)
-        centre_m = turned(regions.surface_m * (0.2 * zoom).exp() + 0.4 * offset, regions.bearing)
-        return Poses(
-            x,
-            regions.bearing,
-            centre_m,
-            spread[..., 0] - 2.5,
-            sides,
-            2 * fronts.unflatten(-1, (2, 2)),
-            standing[..., 0],
-        )
-
-    def sizes(self, poses: Poses, front_heading: Tensor) -> tuple[Tensor, Tensor]:
-        """The log size of each box if it faces that way, and the log of that figure's expected absolute error."""
-        facing = 3 * phasor(2 * (front_heading - poses.bearing))
-        log_size, spread = self.size(torch.cat([poses.features, facing], dim=-1)).float().chunk(2, -1)
-        return log_size / 2, spread - 2.3
+        guess, sides, fronts, standing = self.pose(x).float().split([8, 2, 4, 1], dim=-1)
+        zero, relative_heading = torch.zeros_like(regions.bearing), phase(sides.detach()) / 4
+        start = Extent(turned(regions.surface_m, regions.bearing), zero, zero, phasor(zero) * 0)
+        extents = [_corrected(start, guess, regions.bearing)]
+        for _ in range(self._corrections):
+            clues = _misfit(room, regions, extents[-1], relative_heading).detach()
+            extents.append(_corrected(extents[-1], self.correct(x + self.misfit(clues)).float() / 2, regions.bearing))
+        log_spreads = self.spreads(x).float()[..., (0, 1, 2, 1)] - 2.3
+        fronts = 2 * fronts.unflatten(-1, (2, 2))
+        return Poses(x, regions.bearing, extents, log_spreads, sides, fronts, standing[..., 0])
 
     def shape_logits(self, features: Tensor) -> Tensor:
         """(N, 32, 32, 32). Furniture is mostly slabs and rods, each a product of three profiles along the axes."""
         x, y, z = self.shape(features).float().unflatten(-1, (3, _SHAPE_RANK, GRID_SIDE)).unbind(1)
         planes = (x[..., None] * y[:, :, None]).flatten(2).transpose(1, 2)
         return (planes @ (z + 0.3)).unflatten(1, (GRID_SIDE, GRID_SIDE)) - 0.7
+
+
+def _corrected(extent: Extent, change: Tensor, bearing: Tensor) -> Extent:
+    """Part of the change scales the box about the camera, which leaves its image as it is."""
+    offset, zoom, footprint, height, elongation = change.split([3, 1, 1, 1, 2], dim=-1)
+    return Extent(
+        extent.centre_m * (0.2 * zoom).exp() + turned(0.4 * offset, bearing),
+        extent.log_footprint + (0.2 * zoom + 0.4 * footprint)[..., 0],
+        extent.log_height + (0.2 * zoom + 0.3 * height)[..., 0],
+        extent.elongation + 0.3 * elongation,
+    )
+
+
+def _misfit(room: RoomOutputs, regions: Regions, extent: Extent, relative_heading: Tensor) -> Tensor:
+    """How the 3D box's image differs from the 2D box, and its base from the floor, with what explains that."""
+    log_size, asked = extent.log_size(relative_heading), regions.asked
+    corners = log_size.exp()[:, :, None] * log_size.new_tensor(CORNERS)
+    corners = turned(corners, (relative_heading + regions.bearing)[..., None]) + extent.centre_m[:, :, None]
+    in_camera = (corners[..., None] * level_axes(room.up)[:, None, None]).sum(-2)
+    intrinsics = room.intrinsics[:, None, None]
+    points = in_camera[..., :2] / in_camera[..., 2:].clamp(min=0.1) * intrinsics[..., :2] + intrinsics[..., 2:]
+    outline = torch.cat([points.amin(2), points.amax(2)], dim=-1)
+    sides = (asked[..., 2:] - asked[..., :2]).repeat(1, 1, 2) + 1
+    centre_m = turned(extent.centre_m, -regions.bearing)
+    clearance_m = centre_m[..., 1] - log_size[..., 1].exp() / 2 + room.log_camera_height.exp()[:, None]
+    clues = [
+        (6 * (room.clipped(outline) - asked) / sides).asinh(),
+        (3 * (outline - asked) / sides).asinh(),
+        3 * (centre_m - regions.surface_m),
+        2 * torch.stack([extent.log_footprint, extent.log_height, 3 * clearance_m.clamp(-0.5, 0.5)], dim=-1),
+        3 * extent.elongation,
+        phasor(4 * relative_heading),
+    ]
+    return torch.cat(clues, dim=-1)

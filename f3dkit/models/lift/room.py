@@ -20,7 +20,7 @@ class RoomOutputs:
     """B images of H × W tokens."""
 
     focal: Tensor  # (B,) estimated without the intrinsics
-    intrinsics: Tensor  # (B, 4) those given, or else the estimate
+    intrinsics: Tensor  # (B, 4) fx, fy, cx, cy
     up: Tensor  # (B, 3) in the camera frame
     rays: Tensor  # (B, H, W, 3) in the level frame, advancing one metre of depth each
     features: Tensor  # (B, H, W, width)
@@ -89,9 +89,8 @@ class _Pool(nn.Module):
 class RoomNetwork(nn.Module):
     """It estimates the focal length blind; then gravity, given the rays; then all else, given the level rays."""
 
-    def __init__(self, width: int, classes: int, centring: float) -> None:
+    def __init__(self, width: int, classes: int) -> None:
         super().__init__()
-        self._centring = centring
         self.project, self.project_summary = nn.Linear(CHANNELS, width), nn.Linear(CHANNELS, width)
         self.handedness = nn.Parameter(torch.zeros(width, CHANNELS))
         self.embed_position, self.embed_ray, self.embed_level = (mlp(count, 48, width) for count in (2, 4, 6))
@@ -104,22 +103,25 @@ class RoomNetwork(nn.Module):
         self.dense = nn.Linear(width, 2 + len(SURFACES) + classes + 4)
         self.dense.weight.data *= 0.1
 
-    def forward(self, tokens: Tensor, summary: Tensor, intrinsics: Tensor | None, mirrored: bool) -> RoomOutputs:
+    def focal_blind(self, tokens: Tensor, summary: Tensor, mirrored: bool) -> Tensor:
+        """For a principal point in the middle."""
+        return self._look(tokens, summary, tokens.new_tensor([tokens.shape[2:0:-1]]) / 2, mirrored)[1]
+
+    def _look(self, tokens: Tensor, summary: Tensor, principal_point: Tensor, mirrored: bool) -> tuple[Tensor, Tensor]:
         """A mirrored grid is not the grid of the mirrored image, since tokens tell left from right.
 
         So each handedness has its own first layer, and the rest of the network learns from both.
         """
+        offsets = token_centres(tokens.shape[1], tokens.shape[2], tokens.device) - principal_point[:, None, None]
+        weight = self.project.weight + self.handedness * (-1 if mirrored else 1)
+        x = self.blind(F.linear(tokens, weight, self.project.bias) + self.embed_position(offsets / 8))
+        clues = torch.cat([self.focal_pool(x), self.project_summary(summary)], dim=1)
+        return x, _TYPICAL_FOCAL_TOKENS * (0.2 * self.focal(clues)[:, 0].float()).exp()
+
+    def forward(self, tokens: Tensor, summary: Tensor, intrinsics: Tensor, mirrored: bool) -> RoomOutputs:
         batch, rows, columns, _ = tokens.shape
         centres = token_centres(rows, columns, tokens.device)
-        middle = centres.mean((0, 1)).expand(batch, 2) if intrinsics is None else intrinsics[:, 2:]
-        weight = self.project.weight + self.handedness * (-1 if mirrored else 1)
-        x = F.linear(tokens, weight, self.project.bias)
-        x = x - self._centring * x.mean((1, 2), keepdim=True)
-        x = self.blind(x + self.embed_position((centres - middle[:, None, None]) / 8))
-        clues = torch.cat([self.focal_pool(x), self.project_summary(summary)], dim=1)
-        focal = _TYPICAL_FOCAL_TOKENS * (0.2 * self.focal(clues)[:, 0].float()).exp()
-        if intrinsics is None:
-            intrinsics = torch.cat([focal[:, None].expand(batch, 2), middle], dim=1)
+        x, focal = self._look(tokens, summary, intrinsics[:, 2:], mirrored)
 
         rays = rays_through(centres, intrinsics[:, None, None])
         zoom = (intrinsics[:, None, None, :1] / _TYPICAL_FOCAL_TOKENS).log().expand(batch, rows, columns, 1) * 4

@@ -10,8 +10,9 @@ from f3dkit.devices import autocast, to_array
 from f3dkit.models.lift.backbone import Backbone, grid_for
 from f3dkit.models.lift.geometry import level_axes, phase
 from f3dkit.models.lift.heads import LiftHeads
-from f3dkit.models.lift.room import SURFACES, RoomOutputs
+from f3dkit.models.lift.room import SURFACES
 from f3dkit.models.weights import load_weights
+from f3dkit.predict.lift.consensus import Consensus
 from f3dkit.predict.lift.detection import find_boxes
 from f3dkit.predict.lift.floor import rest_on_floor
 from f3dkit.predict.lift.walls import fit_walls, layout_depth_m
@@ -50,18 +51,22 @@ class Lift:
     def study_tokens(
         self, tokens: Tensor, summary: Tensor, size: tuple[int, int], camera: Camera | None, source: IntrinsicsSource
     ) -> "_Study":
-        rows, columns, _ = tokens.shape
+        (rows, columns, _), grids = tokens.shape, (tokens[None], tokens[None].flip(2))
         if camera is None:
-            focal = self.heads.room(tokens[None], summary[None], None, False).focal.item()
-            camera, source = Camera.centred(*size, focal * size[0] / columns), "estimated"
+            focals = [self.heads.room.focal_blind(grid, summary[None], bool(side)) for side, grid in enumerate(grids)]
+            camera, source = Camera.centred(*size, torch.cat(focals).mean().item() * size[0] / columns), "estimated"
         small = camera.resized(columns, rows)
-        intrinsics = tokens.new_tensor([[small.fx, small.fy, small.cx, small.cy]])
-        return _Study(self, self.heads.room(tokens[None], summary[None], intrinsics, False), camera, source)
+        rooms = [
+            self.heads.room(grid, summary[None], tokens.new_tensor([[own.fx, own.fy, own.cx, own.cy]]), bool(side))
+            for side, (grid, own) in enumerate(zip(grids, (small, small.mirrored()), strict=True))
+        ]
+        return _Study(self, Consensus(self.heads.objects, *rooms), camera, source)
 
 
 class _Study:
-    def __init__(self, model: Lift, room: RoomOutputs, camera: Camera, source: IntrinsicsSource) -> None:
-        self._model, self._room, self._camera, self._source = model, room, camera, source
+    def __init__(self, model: Lift, consensus: Consensus, camera: Camera, source: IntrinsicsSource) -> None:
+        self._model, self._consensus, self._camera, self._source = model, consensus, camera, source
+        self._room = room = consensus.room
         rows, columns = room.log_depth.shape[1:]
         self._pixels_per_token = np.tile((camera.width / columns, camera.height / rows), 2)
         self._axes = to_array(level_axes(room.up[0]))
@@ -91,33 +96,30 @@ class _Study:
         boxes: np.ndarray,
         categories: list[str | None],
     ) -> Scene:
-        heads, room = self._model.heads.objects, self._room
+        room = self._room
         camera_height_m = room.log_camera_height.exp().item()
         if not len(boxes):
             return self._with_room(
                 SceneObjects.none(), Intervals(np.zeros((0, 2)), np.zeros((0, 3, 2))), camera_height_m
             )
-        regions = heads.regions(room, in_tokens[None])
-        poses = heads.poses(regions, told[None], torch.from_numpy(scores >= _SURE).to(told.device)[None])
-        front_heading = poses.front_heading()
-        size_m, size_spread = (to_array(values[0].exp()) for values in heads.sizes(poses, front_heading))
-        distance_spread = to_array(poses.log_distance_spread[0].exp())
+        found = self._consensus.objects(in_tokens, told, torch.from_numpy(scores >= _SURE).to(told.device))
+        distance_spread, size_spread = np.exp(found.log_spreads[:, 0]), np.exp(found.log_spreads[:, 1:])
         centres_m, size_m, camera_height_m = rest_on_floor(
-            to_array(poses.centre_m[0]),
-            size_m,
-            to_array(poses.standing_logit[0]) > 0,
+            found.centre_m @ self._axes.T,
+            found.size_m(),
+            found.standing_logit > 0,
             distance_spread,
             scores * (scores >= _SURE),
             camera_height_m,
             room.log_camera_height_spread.exp().item(),
         )
 
-        angle, (right, up, ahead) = to_array(front_heading[0])[:, None], self._axes
+        angle, (right, up, ahead) = found.front_heading()[:, None], self._axes
         front = np.sin(angle) * right + np.cos(angle) * ahead
         rotation = np.stack([np.cross(up, front), np.broadcast_to(up, front.shape), front], axis=-1)
-        guesses = [self._model.classes[index] for index in regions.class_logits[0].argmax(1).tolist()]
+        guesses = [self._model.classes[index] for index in found.class_logits.argmax(1).tolist()]
         rows = np.flatnonzero(scores >= min_score)
-        logits = heads.shape_logits(poses.features[0, rows]) + np.log(
+        logits = self._consensus.shape_logits(found.shape_codes[rows]) + np.log(
             OCCUPIED / (1 - OCCUPIED)
         )  # it is cut at even odds
         objects = SceneObjects(

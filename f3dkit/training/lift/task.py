@@ -38,7 +38,7 @@ _WEIGHTS = {
     "sides": 0.8,
     "front": 0.5,
     "standing": 0.1,
-    "spread": 0.05,
+    "spread": 0.1,
     "shape": 1.2,
 }
 _MIN_CALIBRATION_OBJECTS = 30
@@ -57,33 +57,29 @@ def lift_task(run: Run, dataset: Dataset, feature_shards: list[Path], init: Run 
         load_weights(heads, init.weights_path("heads"))
     collate = partial(collate_tokens, dataset, feature_shards, recipe, classes)
     splits = dataset.samples("train"), dataset.samples("val")
-    return Task(heads, partial(_measure, heads, recipe), collate, *splits, finish=partial(_calibrate, heads, recipe))
+    return Task(heads, partial(_measure, heads), collate, *splits, finish=partial(_calibrate, heads))
 
 
-def _measure(heads: LiftHeads, recipe: LiftRecipe, batch: Batch) -> Figures:
-    losses, errors = _run(heads, recipe, batch)
+def _measure(heads: LiftHeads, batch: Batch) -> Figures:
+    losses, errors = _run(heads, batch)
     total = torch.stack([_WEIGHTS[name] * loss for name, loss in losses.items()]).sum()
     medians = {name: values.median() for name, values in errors.items() if len(values) and "spreads" not in name}
     return {"loss": total} | {f"{name}_loss": loss for name, loss in losses.items()} | medians
 
 
-def _run(heads: LiftHeads, recipe: LiftRecipe, batch: Batch) -> tuple[Figures, Figures]:
+def _run(heads: LiftHeads, batch: Batch) -> tuple[Figures, Figures]:
     generator = torch.Generator().manual_seed(int(batch["seed"]))  # so that a resumed run draws the same
-    steps = batch["steps"]
-    if heads.training and recipe.channel_noise:
-        steps = steps * (1 + recipe.channel_noise * torch.randn(steps.shape, generator=generator).to(steps.device))
-    room = heads.room(
-        batch["codes"] * steps[:, None, None], batch["summary"], batch["intrinsics"], bool(batch["mirrored"])
-    )
+    tokens = batch["codes"] * batch["steps"][:, None, None]
+    room = heads.room(tokens, batch["summary"], batch["intrinsics"], bool(batch["mirrored"]))
 
     asked, is_object = batch["asked"], batch["is_object"]
     proposals = _proposals(room, generator)
     boxes = torch.cat([asked, proposals], dim=1)
     regions = heads.objects.regions(room, boxes)
-    poses = heads.objects.poses(regions.first(asked.shape[1]), batch["told"], is_object)
-    losses, errors = object_losses(heads.objects, poses, room.up, batch)
+    poses = heads.objects.poses(room, regions.first(asked.shape[1]), batch["told"], is_object)
+    losses, errors = object_losses(poses, room.up, batch)
     counts = torch.cat([is_object, torch.ones_like(proposals[..., 0], dtype=torch.bool)], dim=1)
-    losses |= room_losses(room, batch) | vote_losses(room, batch) | region_losses(regions, boxes, counts, batch)
+    losses |= room_losses(room, batch) | vote_losses(room, batch) | region_losses(regions, counts, batch)
     if len(batch["shaped"]):
         logits = heads.objects.shape_logits(poses.features[batch["shaped"].unbind(1)])
         losses["shape"], errors["shape_iou"] = (
@@ -101,9 +97,9 @@ def _proposals(room: RoomOutputs, generator: torch.Generator) -> Tensor:
     return room.clipped(votes.gather(1, rows[..., None].expand(-1, -1, 4)))
 
 
-def _calibrate(heads: LiftHeads, recipe: LiftRecipe, validation: Iterable[Batch]) -> None:
+def _calibrate(heads: LiftHeads, validation: Iterable[Batch]) -> None:
     """Make the intervals as wide as the validation split needs."""
-    errors = [_run(heads, recipe, batch)[1] for batch in validation]
+    errors = [_run(heads, batch)[1] for batch in validation]
     if sum(len(own["distance_in_spreads"]) for own in errors) >= _MIN_CALIBRATION_OBJECTS:
         for index, name in enumerate(("distance_in_spreads", "size_in_spreads")):
             heads.interval_factors[index] = torch.cat([own[name] for own in errors]).quantile(COVERAGE)

@@ -1,0 +1,48 @@
+"""The Muon optimiser (Jordan et al., 2024). PyTorch's own works in bfloat16, which many CPUs only emulate."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+_MOMENTUM = 0.93
+_MIN_SIDE = 32  # smaller matrices are inputs' and outputs' layers, whose rows have meanings of their own
+_POLYNOMIAL, _ITERATIONS = (3.4445, -4.7750, 2.0315), 4
+
+
+class Muon(torch.optim.AdamW):
+    """Hidden matrices step along their orthogonalised momentum, scaled as Adam's steps are. The rest get AdamW."""
+
+    def __init__(self, parameters: Iterable[Tensor], weight_decay: float) -> None:
+        super().__init__(parameters, betas=(0.9, 0.99), weight_decay=weight_decay, fused=True)
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> None:
+        (group,) = self.param_groups
+        for matrix in group["params"]:
+            if matrix.grad is not None and matrix.ndim == 2 and min(matrix.shape) >= _MIN_SIDE:
+                state = self.state[matrix]
+                if not state:
+                    state.update(step=matrix.new_zeros(()), momentum=torch.zeros_like(matrix))
+                ahead = matrix.grad.lerp_(state["momentum"].lerp_(matrix.grad, 1 - _MOMENTUM), _MOMENTUM)
+                matrix.mul_(1 - group["lr"] * group["weight_decay"])
+                matrix.sub_(orthogonalised(ahead), alpha=group["lr"] * 0.2 * max(matrix.shape) ** 0.5)
+                matrix.grad = None
+        super().step()
+
+
+def orthogonalised(matrix: Tensor) -> Tensor:
+    """With its singular values brought near 1. The iteration runs on the Gram matrix, which is the smaller."""
+    if len(matrix) > matrix.shape[1]:
+        return orthogonalised(matrix.T).T
+    gram = matrix @ matrix.T
+    scale = gram.norm().clamp(min=1e-20)
+    gram, (a, b, c), whole = gram / scale, _POLYNOMIAL, None
+    for iteration in range(_ITERATIONS):
+        factor = torch.addmm(gram, gram, gram, beta=b, alpha=c)
+        factor.diagonal().add_(a)
+        whole = factor if whole is None else factor @ whole
+        if iteration < _ITERATIONS - 1:
+            gram = factor @ gram @ factor
+    return whole @ matrix * scale.rsqrt()
