@@ -21,7 +21,7 @@ CHANNELS = 384 * len(BLOCKS)
 def grid_for(width: int, height: int, tokens: float) -> tuple[int, int]:
     """The columns and rows of a grid of about that many tokens, in the image's proportions."""
     columns = math.sqrt(tokens * width / height)
-    return round(columns), round(columns * height / width)
+    return max(round(columns), 3), max(round(columns * height / width), 3)
 
 
 class Backbone(nn.Module):

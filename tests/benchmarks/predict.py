@@ -1,0 +1,44 @@
+"""`f3d predict` with the shipped weights, beside its backbone's bare forward passes.
+
+python -m tests.benchmarks.predict FOLDER_OF_PHOTOS
+"""
+
+import resource
+import tempfile
+import time
+from pathlib import Path
+
+import click
+import torch
+
+import f3dkit
+from data_tools.photos import read_photo
+from f3dkit.devices import autocast
+from f3dkit.models.lift.backbone import PATCH_PX, Backbone, grid_for
+from f3dkit.predict.files import find_photos, write_outputs
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, path_type=Path))
+@click.option("--count", default=40, help="Photos to time.")
+def main(folder, count):
+    predictor, vit, ours, bare = f3dkit.load(device="cpu"), Backbone().vit, [], []
+    with tempfile.TemporaryDirectory() as out:
+        for path in find_photos([folder])[: count + 1]:  # the first one warms up
+            start = time.perf_counter()
+            photo = read_photo(path)
+            write_outputs(predictor(photo), photo.pixels, Path(out), path.stem, {"json"})
+            ours.append(time.perf_counter() - start)
+
+            columns, rows = grid_for(*photo.pixels.shape[1::-1], predictor.run.record.recipe.tokens)
+            pixels, start = torch.randn(1, 3, rows * PATCH_PX, columns * PATCH_PX), time.perf_counter()
+            with torch.inference_mode(), autocast(torch.device("cpu"), "auto"):
+                vit.forward_features(pixels)
+            bare.append(time.perf_counter() - start)
+    ours_s, bare_s = (sum(times[1:]) / (len(times) - 1) for times in (ours, bare))
+    print(f"File to JSON: {ours_s:.3f} s a photo. Backbone alone: {bare_s:.3f} s. Ratio: {ours_s / bare_s:.2f}.")
+    print(f"Peak memory, with a second backbone: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
+
+
+if __name__ == "__main__":
+    main()
