@@ -94,11 +94,14 @@ def object_losses(poses: Poses, up: Tensor, batch: Batch) -> tuple[dict[str, Ten
         "standing": _mean(standing_loss, is_object & standing.isfinite()),
         "spread": _spread_loss(poses.log_spreads, log_errors, is_object[..., None].expand_as(log_errors)),
     }
+    turns = torch.where(batch["front_known"], 1, 4)  # without a front, any quarter turn is right
     in_spreads = log_errors.abs() / poses.log_spreads.exp()
     errors = {
         "translation_error_m": offsets_m[-1],
         "size_error": size_errors[-1].abs().mean(-1) / math.log(2),
-        "rotation_error_deg": (poses.front_heading() - front_heading).cos().clamp(-1, 1).acos().rad2deg(),
+        "rotation_error_deg": (
+            ((poses.front_heading() - front_heading) * turns).cos().clamp(-1, 1).acos() / turns
+        ).rad2deg(),
         "distance_in_spreads": in_spreads[..., 0],
         "size_in_spreads": in_spreads[..., 1:],
     }

@@ -14,7 +14,8 @@ import torch
 import f3dkit
 from data_tools.photos import read_photo
 from f3dkit.devices import autocast
-from f3dkit.models.lift.backbone import PATCH_PX, Backbone, grid_for
+from f3dkit.models.lift.backbone import PATCH_PX, Backbone
+from f3dkit.models.lift.canvas import grid_for
 from f3dkit.predict.files import find_photos, write_outputs
 
 

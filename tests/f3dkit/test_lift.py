@@ -13,7 +13,10 @@ from data_tools.errors import InputError
 from data_tools.frames import Camera, matrix_from_wxyz
 from data_tools.seeding import Random
 from data_tools.store.workspace import Workspace
+from f3dkit.models.lift.backbone import Backbone
+from f3dkit.models.lift.canvas import Window
 from f3dkit.models.lift.geometry import heading, level_axes, turned
+from f3dkit.models.pretrained import normalised
 from f3dkit.models.weights import load_tensors
 from f3dkit.predict.lift.floor import rest_on_floor
 from f3dkit.predict.lift.walls import fit_walls, layout_depth_m
@@ -161,3 +164,17 @@ def test_a_bare_photo_of_any_shape_gives_a_whole_scene(shipped, dataset, tmp_pat
     distance_m, (least, most) = np.linalg.norm(objects.translation_m, axis=1), scene.intervals.distance_m.T
     assert (least < distance_m).all() and (distance_m < most).all()
     assert len(shipped(tmp_path / "a.png", boxes=[]).objects) == 0
+
+
+def test_a_crop_keeps_its_place_on_the_canvas():
+    assert Window.of(Camera(640, 480, 519, 519, 325, 253), 588) == Window((28, 21), (28, 21), (0, 0))
+    assert Window.of(Camera(640, 320, 519, 519, 320, 80), 588) == Window((28, 14), (28, 21), (0, 7))
+    assert Window.of(Camera(360, 480, 519, 519, 180, 240), 588) == Window((16, 21), (28, 21), (6, 0))
+    assert Window.of(Camera.centred(640, 480, 230), 588).size == (42, 32), "a very wide lens gets more tokens"
+
+
+def test_on_a_whole_canvas_the_backbone_is_timms():
+    backbone, image = Backbone(pretrained=False), np.random.default_rng(0).integers(0, 255, (42, 70, 3), np.uint8)
+    tokens, summary = backbone(image, Window.whole(70, 42, 15))
+    expected = backbone.vit.forward_features(normalised(torch.from_numpy(image[None])))[0]
+    torch.testing.assert_close(torch.cat([summary[None], tokens.flatten(0, 1)])[:, -384:], expected)

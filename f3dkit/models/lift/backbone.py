@@ -1,14 +1,15 @@
 """The frozen backbone."""
 
-import math
 from typing import Any
 
 import cv2
 import numpy as np
 import timm
 import torch
+from timm.layers import resample_abs_pos_embed
 from torch import Tensor, nn
 
+from f3dkit.models.lift.canvas import Window
 from f3dkit.models.pretrained import load_pretrained, normalised
 
 HUB_NAME = "vit_small_patch14_dinov2.lvd142m"
@@ -16,12 +17,6 @@ WEIGHTS_VARIABLE = "F3D_DINOV2"
 PATCH_PX = 14
 BLOCKS = (5, 8, 11)
 CHANNELS = 384 * len(BLOCKS)
-
-
-def grid_for(width: int, height: int, tokens: float) -> tuple[int, int]:
-    """The columns and rows of a grid of about that many tokens, in the image's proportions."""
-    columns = math.sqrt(tokens * width / height)
-    return max(round(columns), 3), max(round(columns * height / width), 3)
 
 
 class Backbone(nn.Module):
@@ -35,13 +30,17 @@ class Backbone(nn.Module):
                 self.vit = timm.create_model(HUB_NAME, dynamic_img_size=True)
         self.requires_grad_(False).eval()
 
-    def forward(self, image: np.ndarray, grid: tuple[int, int]) -> tuple[Tensor, Tensor]:
+    def forward(self, image: np.ndarray, window: Window) -> tuple[Tensor, Tensor]:
         """An RGB image of any size -> (rows, columns, CHANNELS) tokens, and the (CHANNELS,) class tokens."""
-        size = (grid[0] * PATCH_PX, grid[1] * PATCH_PX)
+        vit, (columns, rows), (left, top) = self.vit, window.size, window.corner
+        size = (columns * PATCH_PX, rows * PATCH_PX)
         image = cv2.resize(image, size, interpolation=cv2.INTER_AREA if size[0] < image.shape[1] else cv2.INTER_LINEAR)
-        pixels = normalised(torch.from_numpy(image[None]).to(self.vit.cls_token.device))
-        levels = self.vit.forward_intermediates(
-            pixels, list(BLOCKS), return_prefix_tokens=True, norm=True, output_fmt="NLC", intermediates_only=True
-        )
-        tokens, summary = (torch.cat(parts, dim=-1)[0].float() for parts in zip(*levels, strict=True))
-        return tokens.reshape(grid[1], grid[0], CHANNELS), summary[0]
+        patches = vit.patch_embed(normalised(torch.from_numpy(image[None]).to(vit.cls_token.device)))
+        positions = resample_abs_pos_embed(vit.pos_embed, list(window.canvas[::-1]))
+        own = positions[:, 1:].unflatten(1, window.canvas[::-1])[:, top : top + rows, left : left + columns]
+        x, levels = torch.cat([vit.cls_token + positions[:, :1], (patches + own).flatten(1, 2)], dim=1), []
+        for index, block in enumerate(vit.blocks):
+            x = block(x)
+            levels += [vit.norm(x[0])] if index in BLOCKS else []
+        tokens = torch.cat(levels, dim=-1).float()
+        return tokens[1:].reshape(rows, columns, CHANNELS), tokens[0]

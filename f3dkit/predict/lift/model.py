@@ -7,7 +7,8 @@ from torch import Tensor
 from data_tools.dataset import Sample
 from data_tools.frames import Camera, wxyz_from_matrix
 from f3dkit.devices import autocast, to_array
-from f3dkit.models.lift.backbone import Backbone, grid_for
+from f3dkit.models.lift.backbone import Backbone
+from f3dkit.models.lift.canvas import Window, grid_for
 from f3dkit.models.lift.geometry import level_axes, phase
 from f3dkit.models.lift.heads import LiftHeads
 from f3dkit.models.lift.room import SURFACES
@@ -21,7 +22,6 @@ from f3dkit.runs import Run
 from f3dkit.scene import MAX_LAYOUT_DEPTH_M, OCCUPIED, Intervals, IntrinsicsSource, Plane, Scene, SceneObjects
 
 _SURE = 0.4  # objects that score this much inform the others, whatever the user's threshold
-_ZOOM_RANGE, _TOKEN_RANGE = (0.72, 1.25), (0.3, 2)  # relative to training
 _LAYOUT_CELLS = 128 * 96
 _MIN_CEILING_TOKENS = 3
 
@@ -33,7 +33,6 @@ class Lift:
     def __init__(self, run: Run, device: torch.device) -> None:
         assert isinstance(run.record.recipe, LiftRecipe)
         self.recipe, self.classes, self.device = run.record.recipe, run.record.settings.classes, device
-        self._trained_camera = run.record.camera
         self.heads = LiftHeads(self.recipe, len(self.classes))
         load_weights(self.heads, run.weights_path("heads"))
         self.heads.to(device).eval()
@@ -41,18 +40,11 @@ class Lift:
 
     @torch.inference_mode()
     def study(self, pixels: np.ndarray, camera: Camera | None, source: IntrinsicsSource) -> "_Study":
-        height, width, _ = pixels.shape
+        (height, width, _), count = pixels.shape, self.recipe.tokens
+        window = Window.of(camera, count) if camera else Window.whole(width, height, count)
         with autocast(self.device, self.recipe.precision):
-            tokens, summary = self._backbone(pixels, grid_for(width, height, self._token_count(camera)))
+            tokens, summary = self._backbone(pixels, window)
         return self.study_tokens(tokens, summary, (width, height), camera, source)
-
-    def _token_count(self, camera: Camera | None) -> float:
-        """Fewer for a long lens and more for a wide one, so that a token spans an angle that training has shown."""
-        if camera is None:
-            return self.recipe.tokens
-        own, trained = (c.fx / np.sqrt(c.width * c.height) for c in (camera, self._trained_camera))
-        zoom = np.clip(own / trained, *_ZOOM_RANGE) / (own / trained)
-        return self.recipe.tokens * float(np.clip(zoom**2, *_TOKEN_RANGE))
 
     def study_view(self, sample: Sample) -> "_Study":
         return self.study(sample.pictures.image(), sample.view.camera, "given")

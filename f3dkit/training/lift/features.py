@@ -19,7 +19,8 @@ from data_tools.store.views import Pictures, read_views, view_count
 from data_tools.store.workspace import VIEWS, Job, Plan, Workspace
 from data_tools.views import View
 from f3dkit.devices import autocast
-from f3dkit.models.lift.backbone import CHANNELS, Backbone, grid_for
+from f3dkit.models.lift.backbone import CHANNELS, Backbone
+from f3dkit.models.lift.canvas import Window
 from f3dkit.recipes import LiftRecipe
 from f3dkit.training.lift.snapshots import as_snapshot
 
@@ -72,17 +73,17 @@ def _write(
 ) -> None:
     with new_shard(path) as file:
         for row, view in enumerate(read_views(view_shard)):
-            pictures, grid = Pictures(view_shard, row), grid_for(view.camera.width, view.camera.height, recipe.tokens)
+            pictures, window = Pictures(view_shard, row), Window.of(view.camera, recipe.tokens)
             image, rng = pictures.image(), Random("snapshot", view.id)
             if view.split == "train" and not view.photographed and rng.chance(recipe.snapshot_chance):
                 image = as_snapshot(image, rng)
             with autocast(device, "auto"):
-                values, summary = backbone()(image, grid)
+                values, summary = backbone()(image, window)
             steps = values.abs().amax((0, 1)).clamp(min=1e-6) / 127
             codes, gains, whole = (
                 tensor.cpu().numpy() for tensor in ((values / steps).round().to(torch.int8), steps, summary)
             )
-            for name, array in vars(Features(codes, gains, whole, *token_maps(view, pictures, grid))).items():
+            for name, array in vars(Features(codes, gains, whole, *token_maps(view, pictures, window.size))).items():
                 file[f"{row}/{name}"] = array
 
 
