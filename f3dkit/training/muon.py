@@ -1,6 +1,7 @@
 """The Muon optimiser (Jordan et al., 2024). PyTorch's own works in bfloat16, which many CPUs only emulate."""
 
 from collections.abc import Iterable
+from functools import reduce
 from typing import Any
 
 import torch
@@ -18,7 +19,7 @@ class Muon(torch.optim.AdamW):
         super().__init__(parameters, betas=(0.9, 0.99), weight_decay=weight_decay, fused=True)
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         (group,) = self.param_groups
         for matrix in group["params"]:
             if matrix.grad is not None and matrix.ndim == 2 and min(matrix.shape) >= _MIN_SIDE:
@@ -38,11 +39,11 @@ def orthogonalised(matrix: Tensor) -> Tensor:
         return orthogonalised(matrix.T).T
     gram = matrix @ matrix.T
     scale = gram.norm().clamp(min=1e-20)
-    gram, (a, b, c), whole = gram / scale, _POLYNOMIAL, None
+    gram, (a, b, c), factors = gram / scale, _POLYNOMIAL, []
     for iteration in range(_ITERATIONS):
         factor = torch.addmm(gram, gram, gram, beta=b, alpha=c)
         factor.diagonal().add_(a)
-        whole = factor if whole is None else factor @ whole
+        factors.append(factor)
         if iteration < _ITERATIONS - 1:
             gram = factor @ gram @ factor
-    return whole @ matrix * scale.rsqrt()
+    return reduce(lambda whole, factor: factor @ whole, factors) @ matrix * scale.rsqrt()

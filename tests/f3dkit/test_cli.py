@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -51,10 +52,15 @@ def test_wrong_usage_and_missing_runs(trained, tmp_path):
 
 
 def test_every_listed_setting_can_be_set():
-    lines = run_f3d("recipes", "--preset", "paper").stdout.splitlines()[1:]
-    assert (
-        recipes.with_overrides(recipes.RECIPES["factored3d"]["demo"], lines) == recipes.RECIPES["factored3d"]["paper"]
-    )
+    listed = re.split(r"^(\S+) \(preset paper\)\n", run_f3d("recipes", "--preset", "paper").stdout, flags=re.MULTILINE)[
+        1:
+    ]
+    assert listed[::2] == list(recipes.RECIPES)
+    for name, settings in zip(listed[::2], listed[1::2], strict=True):
+        assert (
+            recipes.with_overrides(recipes.RECIPES[name]["demo"], settings.splitlines())
+            == recipes.RECIPES[name]["paper"]
+        )
 
 
 def test_the_demo_ends_with_tables_and_pictures_of_a_toy_run(tmp_path, monkeypatch):
