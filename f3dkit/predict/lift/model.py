@@ -22,6 +22,7 @@ from f3dkit.runs import Run
 from f3dkit.scene import MAX_LAYOUT_DEPTH_M, OCCUPIED, Intervals, IntrinsicsSource, Plane, Scene, SceneObjects
 
 _SURE = 0.4  # objects that score this much inform the others, whatever the user's threshold
+_EVEN_ODDS = float(np.log(OCCUPIED / (1 - OCCUPIED)))  # moves the shapes' own threshold to the scene files'
 _LAYOUT_CELLS = 128 * 96
 _MIN_CEILING_TOKENS = 3
 
@@ -121,9 +122,7 @@ class _Study:
         rotation = np.stack([np.cross(up, front), np.broadcast_to(up, front.shape), front], axis=-1)
         guesses = [self._model.classes[index] for index in found.class_logits.argmax(1).tolist()]
         rows = np.flatnonzero(scores >= min_score)
-        logits = self._consensus.shape_logits(found.shape_codes[rows]) + np.log(
-            OCCUPIED / (1 - OCCUPIED)
-        )  # it is cut at even odds
+        logits = self._consensus.shape_logits(found.shape_codes[rows]) + _EVEN_ODDS
         objects = SceneObjects(
             category=np.array([name or guess for name, guess in zip(categories, guesses, strict=True)], str)[rows],
             score=scores[rows],
