@@ -14,6 +14,8 @@ def explain(error: Exception) -> str:
         place = ".".join(map(str, first["loc"]))
         message = first["msg"].removeprefix("Value error, ")
         return f"{place}: {message}" if place else message
+    if isinstance(error, KeyError):
+        return f"it has no {error}"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     return str(error) or type(error).__name__

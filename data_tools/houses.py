@@ -7,7 +7,8 @@ import shapely
 from pydantic import BaseModel
 
 from data_tools.classes import classify
-from data_tools.frames import Camera, matrix_from_wxyz, transform
+from data_tools.cuboids import cuboid
+from data_tools.frames import Camera
 from data_tools.meshes import MIN_EXTENT_M, Mesh
 from data_tools.settings import Split
 
@@ -56,7 +57,7 @@ class Placement(BaseModel, frozen=True):
     def T_world_model(self) -> np.ndarray:
         """(4, 4) from the model's unit box, with size and mirroring."""
         stretch = np.multiply(self.size_m, (-1 if self.mirrored else 1, 1, 1))
-        return transform(matrix_from_wxyz(np.array(self.rotation_wxyz)) * stretch, np.array(self.centre_m))
+        return cuboid(np.array(self.rotation_wxyz), np.array(self.centre_m), stretch)
 
 
 class Light(BaseModel, frozen=True):

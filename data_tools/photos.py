@@ -46,6 +46,12 @@ def read_photo(source: "PhotoLike | Photo") -> Photo:
         raise InputError(f"{source} can't be read as a photo: {explain(error)}") from error
 
 
+def resized(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Averaged where it shrinks, and interpolated where it grows."""
+    interpolation = cv2.INTER_AREA if width < pixels.shape[1] else cv2.INTER_LINEAR
+    return cv2.resize(pixels, (width, height), interpolation=interpolation)
+
+
 def shrunk(pixels: np.ndarray, longest_side: int) -> np.ndarray:
     """Unchanged if it is no larger."""
     height, width = pixels.shape[:2]

@@ -10,7 +10,7 @@ from data_tools.frames import Camera
 from data_tools.meshes import Mesh
 from data_tools.render.raycast import Hits
 
-_ADVICE = 'It needs `pip install "f3dkit[gl]"`, and an EGL driver: the GPU\'s, or Mesa (libegl1, libgl1-mesa-dri).'
+_ADVICE = 'It needs the extra "gl" (pyrender), and an EGL driver: the GPU\'s, or Mesa (libegl1, libgl1-mesa-dri).'
 _NEAR_M, _FAR_M = 0.02, 500
 _T_CAMERA_GL = np.diag([1.0, -1.0, -1.0, 1.0])
 

@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import BaseModel, TypeAdapter
 from scipy.spatial.transform import Rotation
 
+from data_tools.classes import first_match
 from data_tools.errors import InputError, explain
 from data_tools.frames import transform
 from data_tools.houses import House, Model, Vector
@@ -82,7 +83,7 @@ def list_3d_front(path: Path, splits: Splits, future: Sequence[Path] = (), textu
 
 
 def category_of(name: str) -> str:
-    return next((category for category, rule in _CATEGORIES.items() if re.search(rule, name.lower())), "other")
+    return first_match(_CATEGORIES, name, "other")
 
 
 def _list_models(folders: list[Path], top: Path) -> list[Item[Model]]:

@@ -28,8 +28,7 @@ class Problem(BaseModel, frozen=True):
     @classmethod
     def of(cls, kind: str, subject: object, error: Exception) -> "Problem":
         absent = isinstance(error, FileNotFoundError) and kind in _MAY_BE_ABSENT
-        cause = f"it has no {error}" if isinstance(error, KeyError) else explain(error)
-        return cls(kind=kind, subject=str(subject), cause=cause, failed=not absent)
+        return cls(kind=kind, subject=str(subject), cause=explain(error), failed=not absent)
 
     def __str__(self) -> str:
         return f"{self.kind} {self.subject}: {self.cause}"

@@ -78,8 +78,7 @@ def list_omni3d(
             try:
                 _list_file(file, document, root.absolute(), settings, split, front, photos, problems)
             except (KeyError, TypeError, AttributeError) as error:
-                cause = Problem.of("photo", file, error).cause
-                raise InputError(f"{file} has an entry that is not in Omni3D's format: {cause}") from error
+                raise InputError(f"{file} has an entry that is not in Omni3D's format: {explain(error)}") from error
     if not photos and not problems:
         raise InputError(f"{path} holds no photos in Omni3D's format: JSON with images and annotations.")
     return Listing(photos=photos, problems=problems)

@@ -1,6 +1,5 @@
 """Sweet Home 3D furniture libraries (.sh3f)."""
 
-import re
 import zlib
 from functools import lru_cache, partial
 from itertools import count, takewhile
@@ -10,7 +9,7 @@ from zipfile import BadZipFile
 import javaproperties
 import numpy as np
 
-from data_tools.classes import CLASSES
+from data_tools.classes import CLASSES, first_match
 from data_tools.errors import InputError, explain
 from data_tools.frames import transform
 from data_tools.houses import Model, ModelInfo, model_size
@@ -64,7 +63,7 @@ def list_library(path: Path) -> list[Entry]:
 
 
 def category_of(name: str, default: str = "other") -> str:
-    return next((category for category, rule in _CATEGORIES.items() if re.search(rule, name.lower())), default)
+    return first_match(_CATEGORIES, name, default)
 
 
 def _read_piece(path: Path, contents: str, library: dict[str, str], number: str, piece: dict[str, str]) -> Model:

@@ -46,7 +46,7 @@ class Disk(Tree):
 
     def path(self, name: str) -> Path:
         path = (self.root / _inner_name(name)).resolve()
-        if not any(path.is_relative_to(home) for home in self._homes):
+        if not path.is_relative_to(self.root.resolve()) and not any(map(path.is_relative_to, self._linked_folders)):
             raise PermissionError("it links to a place outside the dataset")
         return path
 
@@ -60,10 +60,10 @@ class Disk(Tree):
         return os.path.join(self.root, name)  # noqa: PTH118 - keeps the name as the dataset wrote it
 
     @cached_property
-    def _homes(self) -> list[Path]:
+    def _linked_folders(self) -> list[Path]:
+        """Listed only for a path that leaves the root, which may hold thousands of folders."""
         with os.scandir(self.root) as entries:
-            links = [Path(entry.path) for entry in entries if entry.is_symlink() and entry.is_dir()]
-        return [folder.resolve() for folder in (self.root, *links)]
+            return [Path(entry.path).resolve() for entry in entries if entry.is_symlink() and entry.is_dir()]
 
 
 class Archive(Tree):
@@ -91,9 +91,8 @@ class Archive(Tree):
     def label(self, name: str) -> str:
         return f"{self._path}: {name}"
 
-    def checksum(self, prefix: str = "") -> str:
-        """Of the entries whose names start so."""
-        return digest([(name, entry.CRC) for name, entry in self.entries.items() if name.startswith(prefix)])
+    def checksum(self) -> str:
+        return digest([(name, entry.CRC) for name, entry in self.entries.items()])
 
 
 def read_file(path: Path, limit_bytes: int = MAX_FILE_BYTES) -> bytes:

@@ -27,9 +27,10 @@ class Census:
     @classmethod
     def of(cls, workspace: Workspace) -> "Census":
         classes = workspace.settings.classes
+        current = set(filter(workspace.is_current, (*MODELS, *HOUSES, *VIEWS)))
 
         def summaries(*products: str) -> list[dict[str, Any]]:
-            return [workspace.summary(name) for name in products if workspace.is_current(name)]
+            return [workspace.summary(name) for name in products if name in current]
 
         def by_split(key: str, *products: str) -> dict[str, int]:
             return {split: sum(summary[key][split] for summary in summaries(*products)) for split in SPLITS}

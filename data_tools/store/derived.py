@@ -28,11 +28,11 @@ class Shapes:
 
     def __init__(self, shards: Sequence[Path]) -> None:
         tables = [read_table(path) for path in shards]
-        self.model_ids = [model_id for table in tables for model_id in table["model_id"].tolist()]
+        model_ids = [model_id for table in tables for model_id in table["model_id"].tolist()]
         # The last row stands for objects whose shape is unknown: an empty grid that is their box.
         self._bits = np.concatenate([*(t["bits"] for t in tables), np.zeros((1, GRID_SIDE, GRID_SIDE, 4), np.uint8)])
         self._fill = np.concatenate([*(t["fill"] for t in tables), np.ones((1, 3))])
-        self._row = {model_id: row for row, model_id in enumerate([*self.model_ids, ""])}
+        self._row = {model_id: row for row, model_id in enumerate([*model_ids, ""])}
 
     def grid(self, model_id: str, mirrored: bool = False) -> np.ndarray:
         grid = np.unpackbits(self._bits[self._row[model_id]], axis=-1).view(bool)

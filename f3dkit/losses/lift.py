@@ -35,8 +35,7 @@ def vote_losses(room: RoomOutputs, batch: Batch) -> dict[str, Tensor]:
     """Each token votes for the class and box of the object that it sees. Small objects' tokens count for more."""
     owner = batch["owner"].flatten(1)  # a row of the boxes, or -1
     rows = owner.clamp(min=0)
-    is_ignored = (owner >= 0) & ~batch["is_object"].gather(1, rows)
-    is_object = (owner >= 0) & ~is_ignored
+    is_object = (owner >= 0) & batch["is_object"].gather(1, rows)
     boxes = batch["boxes"].gather(1, rows[..., None].expand(-1, -1, 4))
     iou = paired_iou(room.boxes.flatten(1, 2), boxes)
     token_counts = torch.zeros_like(batch["is_object"], dtype=iou.dtype).scatter_add(1, rows, is_object.to(iou.dtype))

@@ -1,9 +1,9 @@
 """Factored3D takes no intrinsics, so a photo is brought into the camera that it was trained with."""
 
-import cv2
 import numpy as np
 
 from data_tools.frames import Camera
+from data_tools.photos import resized
 from data_tools.views import View
 
 _ZOOM_RANGE = (0.4, 2.5)  # of the network's input, relative to the training images' long side
@@ -19,8 +19,7 @@ def as_trained(image: np.ndarray, camera: Camera, trained: Camera) -> np.ndarray
     size = np.array([camera.width * trained.fx / camera.fx, camera.height * trained.fy / camera.fy])
     zoom = size.max() / max(trained.width, trained.height)
     width, height = np.rint(size * np.clip(zoom, *_ZOOM_RANGE) / zoom).clip(min=32).astype(int).tolist()
-    interpolation = cv2.INTER_AREA if width < camera.width else cv2.INTER_LINEAR
-    return cv2.resize(image, (width, height), interpolation=interpolation)
+    return resized(image, width, height)
 
 
 def box_inputs(boxes: np.ndarray, camera: Camera, trained: Camera, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

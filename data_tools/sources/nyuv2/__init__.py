@@ -72,7 +72,7 @@ def _read_splits(path: Path, frames: int) -> dict[int, Split]:
         stored = loadmat(path)
         train, test = (set(np.ravel(stored[key]).astype(int).tolist()) for key in ("trainNdxs", "testNdxs"))
     except Exception as error:  # scipy's parser fails on damaged files in every way imaginable
-        raise InputError(f"{path} can't be read as NYU's split: {Problem.of('split', path, error).cause}") from error
+        raise InputError(f"{path} can't be read as NYU's split: {explain(error)}") from error
     if train & test or min(train | test, default=0) < 1:
         raise InputError(f"{path} must number frames from 1, and put none in both splits.")
     return {number: "test" if number in test else "train" for number in train | test if number <= frames}

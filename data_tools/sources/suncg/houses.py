@@ -96,8 +96,8 @@ class _NodeReader:
 
     def _place(self, node: _Node, name: str, T_world_file: np.ndarray) -> None:
         library = self._reading.library
-        info = self.builder.model(model_id(name)) and self.builder.model(model_id(name, node.state))
-        if info := info or library.infos.get(model_id(name)):  # a missing state leaves the usual one
+        if usual := self.builder.model(model_id(name)):
+            info = self.builder.model(model_id(name, node.state)) or usual
             paints = self._paints(node, len(library.mesh(info.id).materials)) if node.materials else {}
             self.builder.place(info.id, T_world_file @ np.array(info.T_file_model), paints)
 

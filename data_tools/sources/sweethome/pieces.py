@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from data_tools.classes import words
+from data_tools.classes import first_match, words
 from data_tools.frames import axis_rotation, transform
 from data_tools.houses import Model, model_size
 from data_tools.meshes import Material, Mesh
@@ -88,7 +88,7 @@ def _category(piece: Element) -> str:
         return "light" if piece.tag == "light" else "other"
     texts = piece.get("name", ""), piece.get("catalogId", "").rpartition("#")[2]
     name, catalogue_name = (words(re.sub(r"\d+", " ", text)) for text in texts)
-    translated = next((category for category, rule in _TRANSLATIONS.items() if re.search(rule, name)), None)
+    translated = first_match(_TRANSLATIONS, name, "")
     if translated in ("nightstand", "other"):  # "table de nuit" is no table
         return translated
     return category_of(name, "") or category_of(catalogue_name, "") or translated or "other"

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-import cv2
 import numpy as np
 import timm
 import torch
 from timm.layers import resample_abs_pos_embed
 from torch import Tensor, nn
 
+from data_tools.photos import resized
 from f3dkit.models.lift.canvas import Window
 from f3dkit.models.pretrained import load_pretrained, normalised
 
@@ -33,8 +33,7 @@ class Backbone(nn.Module):
     def forward(self, image: np.ndarray, window: Window) -> tuple[Tensor, Tensor]:
         """An RGB image of any size -> (rows, columns, CHANNELS) tokens, and the (CHANNELS,) class tokens."""
         vit, (columns, rows), (left, top) = self.vit, window.size, window.corner
-        size = (columns * PATCH_PX, rows * PATCH_PX)
-        image = cv2.resize(image, size, interpolation=cv2.INTER_AREA if size[0] < image.shape[1] else cv2.INTER_LINEAR)
+        image = resized(image, columns * PATCH_PX, rows * PATCH_PX)
         patches = vit.patch_embed(normalised(torch.from_numpy(image[None]).to(vit.cls_token.device)))
         positions = resample_abs_pos_embed(vit.pos_embed, list(window.canvas[::-1]))
         own = positions[:, 1:].unflatten(1, window.canvas[::-1])[:, top : top + rows, left : left + columns]
