@@ -29,6 +29,11 @@ class Sample:
         return self.view.objects[~self.view.objects.ignore]
 
 
+def spread(samples: list[Sample], count: int) -> list[Sample]:
+    """Up to `count`, evenly spaced."""
+    return samples[:: max(1, len(samples) // count)][:count]
+
+
 class Dataset:
     """Each part is read on first use. It can be sent to worker processes."""
 

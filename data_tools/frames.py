@@ -55,6 +55,11 @@ def move_points(T_dst_src: np.ndarray, points_src: np.ndarray) -> np.ndarray:
     return points_src @ T_dst_src[:3, :3].T + T_dst_src[:3, 3]
 
 
+def fitted_size(width: int, height: int, longest_side: int) -> tuple[int, int]:
+    factor = longest_side / max(width, height)
+    return round(width * factor), round(height * factor)
+
+
 @dataclass(frozen=True)
 class Camera:
     """Pinhole intrinsics in pixels. The centre of pixel (column, row) is at (column + 0.5, row + 0.5)."""
@@ -73,6 +78,9 @@ class Camera:
     def resized(self, width: int, height: int) -> "Camera":
         x, y = width / self.width, height / self.height
         return replace(self, width=width, height=height, fx=self.fx * x, fy=self.fy * y, cx=self.cx * x, cy=self.cy * y)
+
+    def fitted(self, longest_side: int) -> "Camera":
+        return self.resized(*fitted_size(self.width, self.height, longest_side))
 
     def rays(self) -> np.ndarray:
         """(height, width, 3) directions through pixel centres, scaled to z = 1."""

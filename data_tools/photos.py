@@ -7,16 +7,20 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import pi_heif
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from data_tools.errors import InputError, explain
+from data_tools.frames import fitted_size
 
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff")
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".bmp", ".tif", ".tiff")
 MAX_PIXELS = 120_000_000
 MIN_SIDE, MAX_ASPECT = 32, 6
 _FULL_FRAME_DIAGONAL_MM = math.hypot(36, 24)
 
 PhotoLike = str | Path | Image.Image | np.ndarray
+
+pi_heif.register_heif_opener()
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +33,10 @@ def read_photo(source: "PhotoLike | Photo") -> Photo:
     if isinstance(source, Photo):
         return source
     if isinstance(source, np.ndarray):
-        if source.dtype != np.uint8 or source.ndim != 3 or source.shape[2] != 3:
-            raise InputError(f"A photo array must be (height, width, 3) uint8 RGB, not {source.shape} {source.dtype}.")
+        if source.dtype != np.uint8 or source.ndim < 2 or source.shape[2:] not in ((), (3,), (4,)):
+            raise InputError(
+                f"An array must be uint8, (height, width) or with 3 or 4 channels, not {source.shape} {source.dtype}."
+            )
         source = Image.fromarray(source)
     if isinstance(source, Image.Image):
         return _decode(source, "The photo")
@@ -41,8 +47,8 @@ def read_photo(source: "PhotoLike | Photo") -> Photo:
         ):
             return _decode(image, str(source))
     except UnidentifiedImageError:
-        raise InputError(f"{source} is not a JPEG, PNG, WebP, BMP or TIFF image.") from None
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(f"{source} is not a JPEG, PNG, WebP, HEIC, BMP or TIFF image.") from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError) as error:
         raise InputError(f"{source} can't be read as a photo: {explain(error)}") from error
 
 
@@ -52,12 +58,13 @@ def resized(pixels: np.ndarray, width: int, height: int) -> np.ndarray:
     return cv2.resize(pixels, (width, height), interpolation=interpolation)
 
 
+def fitted(pixels: np.ndarray, longest_side: int) -> np.ndarray:
+    return resized(pixels, *fitted_size(pixels.shape[1], pixels.shape[0], longest_side))
+
+
 def shrunk(pixels: np.ndarray, longest_side: int) -> np.ndarray:
     """Unchanged if it is no larger."""
-    height, width = pixels.shape[:2]
-    if (factor := longest_side / max(height, width)) >= 1:
-        return pixels
-    return cv2.resize(pixels, (round(width * factor), round(height * factor)), interpolation=cv2.INTER_AREA)
+    return fitted(pixels, longest_side) if max(pixels.shape[:2]) > longest_side else pixels
 
 
 def _decode(image: Image.Image, name: str) -> Photo:
@@ -72,5 +79,7 @@ def _decode(image: Image.Image, name: str) -> Photo:
     upright = ImageOps.exif_transpose(image)
     if upright.mode.startswith("I;16"):  # Pillow would clip it to white
         upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
+    if upright.has_transparency_data:  # what lies under a clear pixel is arbitrary
+        upright = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright.convert("RGBA"))
     focal_px = focal_mm * math.hypot(short, long) / _FULL_FRAME_DIAGONAL_MM if focal_mm > 0 else None
     return Photo(np.array(upright.convert("RGB")), focal_px)

@@ -11,7 +11,7 @@ from data_tools.errors import InputError
 from data_tools.frames import Camera
 from data_tools.settings import Settings, VoxelFit
 from data_tools.store.files import read_versioned, write_text
-from f3dkit.recipes import AnyRecipe, FactoredRecipe
+from f3dkit.recipes import STAGES, AnyRecipe, FactoredRecipe
 
 FORMAT_VERSION = 1
 BASELINE_ROW = "baseline"
@@ -36,6 +36,7 @@ class RunRecord(BaseModel):
     rotation_bins_wxyz: list[tuple[float, float, float, float]] = []
     init: str | None = None  # the folder of the run that it was fine-tuned from
     init_key: str = ""  # and a digest of that run's weights
+    code: dict[str, str] = {}  # a digest of the file that holds each outside loss or branch
     stages: dict[str, StageRecord] = {}
     trained_on: list[str] = []  # the content key of each training view, those of `init` included
 
@@ -64,7 +65,11 @@ class Run:
 
     @property
     def is_finished(self) -> bool:
-        return self.last_stage == self.record.recipe.stages[-1]
+        """Stage 3 is a whole Factored3D, if all that the recipe has left is more of it."""
+        recipe = self.record.recipe
+        if isinstance(recipe, FactoredRecipe) and self.last_stage == "3" and not recipe.branches:
+            return all(recipe.schedule(stage) == recipe.stage3 for stage in recipe.stages[len(STAGES) :])
+        return self.last_stage == recipe.stages[-1]
 
     @property
     def can_predict(self) -> bool:

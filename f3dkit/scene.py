@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 from zipfile import BadZipFile
 
 import numpy as np
 
+from data_tools.cuboids import cuboid
 from data_tools.errors import InputError, explain
 from data_tools.frames import Camera, matrix_from_wxyz, transform
 from data_tools.store.files import atomic, write_text
@@ -49,6 +50,18 @@ class SceneObjects(Table):
     def none(cls) -> "SceneObjects":
         return cls(**_columns([]), voxels=np.zeros((0, *[GRID_SIDE] * 3), np.float16), voxel_extent_m=np.zeros((0, 3)))
 
+    @property
+    def has_voxels(self) -> bool:
+        """Another method's scene may come without them."""
+        return bool(self.voxels.shape[1])
+
+    def names(self) -> list[str]:
+        """As in every export: chair-1, bed-2."""
+        return [f"{category}-{number}" for number, category in enumerate(self.category.tolist(), 1)]
+
+    def cuboids(self) -> list[np.ndarray]:
+        return list(map(cuboid, self.rotation_wxyz, self.translation_m, self.size_m))
+
     def T_camera_object(self, index: int) -> np.ndarray:
         return transform(matrix_from_wxyz(self.rotation_wxyz[index]), self.translation_m[index])
 
@@ -81,6 +94,9 @@ class Scene:
     planes: tuple[Plane, ...] = ()
     intervals: Intervals | None = None
 
+    def with_objects(self, rows: np.ndarray) -> "Scene":
+        return replace(self, objects=self.objects[rows], intervals=self.intervals and self.intervals[rows])
+
     def save(self, json_path: Path | str) -> list[Path]:
         """Write the JSON file and the NPZ beside it, and return both paths."""
         json_path, objects = Path(json_path), self.objects
@@ -101,27 +117,51 @@ class Scene:
         return [json_path, json_path.with_suffix(".npz")]
 
     @classmethod
-    def load(cls, json_path: Path | str) -> "Scene":
+    def load(cls, json_path: Path | str, needs_arrays: bool = True) -> "Scene":
+        """Unless it `needs_arrays`, voxels and layout that are missing have no cells."""
         try:
-            document = json.loads(Path(json_path).read_bytes())
+            document, npz_path = json.loads(Path(json_path).read_bytes()), Path(json_path).with_suffix(".npz")
             if document["format_version"] > FORMAT_VERSION:
                 raise InputError(
                     f"{json_path} has format version {document['format_version']}: it needs a newer f3dkit."
                 )
             rows, planes = document["objects"], tuple(Plane(**plane) for plane in document.get("planes", ()))
             intervals = Intervals(**_columns(rows, _INTERVALS)) if rows and "size_interval" in rows[0] else None
-            with np.load(Path(json_path).with_suffix(".npz"), allow_pickle=False) as arrays:
-                objects = SceneObjects(**_columns(rows), voxels=arrays["voxels"], voxel_extent_m=arrays["voxel_extent"])
-                layout_depth_m = arrays["layout_depth"]
+            columns = _columns(rows)
+            arrays = {
+                "voxels": np.zeros((len(rows), 0, 0, 0)),
+                "voxel_extent": columns["size_m"],
+                "layout_depth": np.zeros((0, 0)),
+            }
+            if needs_arrays or npz_path.exists():
+                with np.load(npz_path, allow_pickle=False) as file:
+                    arrays |= {name: file[name] for name in arrays if name in file}
+            objects = SceneObjects(**columns, voxels=arrays["voxels"], voxel_extent_m=arrays["voxel_extent"])
+            _check(objects, arrays["layout_depth"])
             camera = document["camera"]
-            source, up = camera.pop("intrinsics_source"), camera.pop("up")
-            return cls(Camera(**camera), source, objects, layout_depth_m, up and tuple(up), planes, intervals)
-        except (OSError, BadZipFile, ValueError, KeyError, TypeError) as error:
+            source, up = camera.pop("intrinsics_source", "given"), camera.pop("up", None)
+            return cls(Camera(**camera), source, objects, arrays["layout_depth"], up and tuple(up), planes, intervals)
+        except (OSError, BadZipFile, EOFError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{json_path} and its .npz can't be read as a scene: {explain(error)}") from error
+
+
+def _check(objects: SceneObjects, layout_depth_m: np.ndarray) -> None:
+    numbers = (objects.score, objects.box_2d, objects.translation_m, objects.size_m, objects.voxel_extent_m)
+    rules = {
+        "a number is not finite": all(np.isfinite(column).all() for column in numbers),
+        "a size is not three positive numbers": objects.voxel_extent_m.shape == objects.size_m.shape
+        and (np.r_[objects.size_m, objects.voxel_extent_m] > 0).all(),
+        "a rotation is not a unit quaternion": np.allclose(np.linalg.norm(objects.rotation_wxyz, axis=1), 1, atol=0.02),
+        "voxels are not (N, 32, 32, 32)": objects.voxels.shape[1:] in ((GRID_SIDE,) * 3, (0, 0, 0)),
+        "layout_depth is not a map of positive depths": layout_depth_m.ndim == 2 and (layout_depth_m > 0).all(),
+    }
+    for fault, holds in rules.items():
+        if not holds:
+            raise ValueError(fault)
 
 
 def _columns(rows: list[dict[str, Any]], fields: _Fields = _JSON_FIELDS) -> dict[str, np.ndarray]:
     return {
-        column: np.array([row[name] for row in rows], str if name == "category" else float).reshape(-1, *shape)
+        column: np.array([row[name] for row in rows], str if name == "category" else float).reshape(len(rows), *shape)
         for name, (column, shape) in fields.items()
     }

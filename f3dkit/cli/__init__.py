@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from data_tools.errors import InputError, explain
-from f3dkit.cli import data, demo, imports, learning, predict, status
+from f3dkit.cli import data, demo, evaluation, imports, predict, status, training
 
 
 class _Commands(click.Group):
@@ -43,9 +43,11 @@ for _command in (
     imports.import_,
     data.preprocess,
     data.cluster_rotations,
-    learning.train,
-    learning.evaluate,
-    learning.recipes,
+    training.train,
+    evaluation.evaluate,
+    training.recipes,
+    evaluation.compare,
+    training.reproduce,
     status.status,
     status.inspect,
     predict.predict,

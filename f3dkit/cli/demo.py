@@ -17,12 +17,12 @@ _PICTURES = 4
 def demo(device: str, workers: int | None, root: Path) -> None:
     """Generate a few rooms, train a toy run, and show its tables and pictures, in a few minutes."""
     import f3dkit
-    from data_tools.dataset import Dataset
+    from data_tools.dataset import Dataset, spread
     from data_tools.settings import Settings
     from data_tools.steps.generate import generate
     from data_tools.store.workspace import Workspace
     from f3dkit.evaluation import report, tables
-    from f3dkit.predict.files import write_outputs
+    from f3dkit.export.formats import export
     from f3dkit.training.pipeline import train
 
     workspace, settings = Workspace(root, workers), Settings(preset="demo")
@@ -33,22 +33,23 @@ def demo(device: str, workers: int | None, root: Path) -> None:
             raise InputError(
                 f"{root} holds {workspace.settings.preset} data. Give the demo a folder with --workspace DIR."
             )
-        run = train(workspace, name="demo", device=device)
-        result = report.evaluate(workspace, [run], "test", device)
-    click.echo(tables.as_text(result))
+        run = train(workspace, last_stage="3", name="demo", device=device)
+        evaluation = report.evaluate(workspace, [run], "test", device)
+    result = evaluation.report()
+    click.echo(tables.as_text(result, ("objects", "seen", "unseen", "scene", "layout")))
 
     folder, note = root / "results" / "demo", " ".join(run.caveats())
-    tables.write_report(result, folder)
+    tables.write_report(evaluation, result, folder)
     predictor, samples = f3dkit.load(run.folder, device=device), Dataset(workspace).samples("test")
-    click.echo("\nTest views, reconstructed from their true 2D boxes (each with .json, .npz and .glb beside it):")
-    for sample in samples[:: max(1, len(samples) // _PICTURES)][:_PICTURES]:
+    click.echo(
+        "\nTest views, reconstructed from their true 2D boxes (each with .json, .npz, .glb and .html beside it):"
+    )
+    for sample in spread(samples, _PICTURES):
         image, truth = sample.pictures.image(), sample.objects
         boxes = [
             {"box_2d": box, "category": name}
             for box, name in zip(truth.box_2d.tolist(), truth.category.tolist(), strict=True)
         ]
-        written = write_outputs(
-            predictor(image, boxes=boxes), image, folder, sample.view.id, ("json", "glb", "png"), note
-        )
-        click.echo(f"  {written[-1]}")
+        export(predictor(image, boxes=boxes), image, folder, sample.view.id, note=note)
+        click.echo(f"  {folder / sample.view.id}.png")
     click.echo(f"\n{note} For a real one: f3d generate --preset small --workspace DIR, then f3d train --workspace DIR")

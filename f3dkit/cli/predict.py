@@ -1,19 +1,19 @@
 """Photos to 3D scenes."""
 
+import textwrap
 from pathlib import Path
 
 import click
 
 from data_tools.errors import InputError
 from f3dkit.cli import options
-
-FORMATS = ("json", "glb", "png")
+from f3dkit.export.formats import DEFAULT_FORMATS, SUFFIXES, check_nothing_is_lost, export
 
 
 def _formats(_context: click.Context, _parameter: click.Parameter, text: str) -> set[str]:
     formats = {name.strip().lower() for name in text.split(",")}
-    if unknown := formats - set(FORMATS):
-        raise click.BadParameter(f"{min(unknown)!r} is not one of {', '.join(FORMATS)}.")
+    if unknown := formats - set(SUFFIXES):
+        raise click.BadParameter(f"{min(unknown)!r} is not one of {', '.join(SUFFIXES)}.")
     return formats
 
 
@@ -37,9 +37,7 @@ def _formats(_context: click.Context, _parameter: click.Parameter, text: str) ->
 @click.option(
     "--min-score", type=click.FloatRange(0, 1), help="For detections.  [default: 0.4 for lift, 0.7 for factored3d]"
 )
-@click.option(
-    "--formats", default=",".join(FORMATS), callback=_formats, help="json comes with an .npz of voxels and layout."
-)
+@click.option("--formats", default=",".join(DEFAULT_FORMATS), callback=_formats, help=f"Any of {', '.join(SUFFIXES)}.")
 @options.device
 @options.workspace
 def predict(
@@ -56,12 +54,15 @@ def predict(
     """Turn photos into 3D scenes. A photo that fails is named, and the rest go on."""
     import f3dkit
     from data_tools.photos import read_photo
+    from f3dkit.export import summary
     from f3dkit.predict import files
     from f3dkit.predict.boxes_file import BoxesFile
 
     photos = files.find_photos(inputs)
-    stems = files.output_stems(photos)
-    files.check_nothing_is_lost(out, stems, formats)
+    *stems, index_stem = files.output_stems([*photos, Path("index")])
+    has_index = "html" in formats and (len(photos) > 1 or inputs[0].is_dir())
+    check_nothing_is_lost(out, stems, formats)
+    check_nothing_is_lost(out, [index_stem] * has_index, ["html"])
     boxes = BoxesFile(boxes_path) if boxes_path else None
     if boxes and len({photo.name for photo in photos}) < len(photos):
         raise InputError(f"{boxes_path} is keyed by file name, and two photos share one. Predict their folders apart.")
@@ -70,17 +71,26 @@ def predict(
     if note:
         click.echo(note, err=True)
 
-    failed = False
+    if has_index:
+        from f3dkit.export import pages
+
+    cards, failures = [], []
     for path, stem in zip(photos, stems, strict=True):
         try:
             photo = read_photo(path)
             given = boxes.boxes_for(path) if boxes else None
             scene = predictor.predict(photo, intrinsics, given, min_score)
         except InputError as error:
-            click.echo(f"Error: {error}" if str(error).startswith(str(path)) else f"Error: {path}: {error}", err=True)
-            failed = True
+            message = str(error) if str(error).startswith(str(path)) else f"{path}: {error}"
+            failures.append(path.name + message.removeprefix(str(path)))
+            click.echo(f"Error: {summary.printable(message)}", err=True)
             continue
-        written = files.write_outputs(scene, photo.pixels, out, stem, formats, note)
-        click.echo(f"{path}: {len(scene.objects)} object(s) in {', '.join(map(str, written))}")
-    if failed:
+        written = export(scene, photo, out, stem, formats, note)
+        cards += [pages.index_card(path.name, f"{stem}.html", scene, photo.pixels)] if has_index else []
+        click.echo(f"{summary.printable(path)}\n{textwrap.indent(summary.as_text(scene), '  ')}")
+        click.echo(f"  Wrote {summary.printable(', '.join(map(str, written)))}")
+    if has_index:
+        pages.write_index(cards, failures, out / f"{index_stem}.html")
+        click.echo(f"Wrote {out / index_stem}.html")
+    if failures:
         raise SystemExit(1)

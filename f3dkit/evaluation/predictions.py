@@ -1,65 +1,103 @@
-"""A run's predictions for a split, saved in the files that `f3d predict` writes."""
+"""A method's predictions for a split, in the files that `f3d predict` writes."""
 
 import shutil
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from tqdm import tqdm
 
 from data_tools.dataset import Dataset, Sample
+from data_tools.errors import InputError
 from data_tools.seeding import digest
 from data_tools.settings import Split
+from data_tools.store.files import atomic
 from data_tools.store.workspace import VIEWS, Workspace
-from f3dkit.evaluation.scene_iou import VIEWS_PER_HOUSE
 from f3dkit.runs import Run
+from f3dkit.scene import Scene
 
-VERSION = 2
+VERSION = 3
 FOUND_MIN_SCORE = 0.05
+_SAME_BOX_PX = 1
 
 
 @dataclass(frozen=True)
 class Predictions:
-    folder: Path
+    """Each folder has a scene for every view."""
 
-    def given(self, sample: Sample) -> Path:
-        """One object for each true box, in order."""
-        return self.folder / "given" / f"{sample.view.id}.json"
+    name: str
+    given: Path | None = None  # one object for each true box, in order
+    found: Path | None = None  # the method's own detections
+    cues: Path | None = None
 
-    def found(self, sample: Sample) -> Path:
-        """The model's own detections: those that score enough, and always the best. Absent if it has no detector."""
-        return self.folder / "found" / f"{sample.view.id}.json"
+    @classmethod
+    def in_folder(cls, name: str, folder: Path, samples: list[Sample]) -> "Predictions":
+        """It holds `given` and `found`, or one of them, or the scenes of one of them."""
+        given, found, cues = (path if (path := folder / part).is_dir() else None for part in ("given", "found", "cues"))
+        if given or found:
+            return cls(name, given, found, cues)
+        is_given = all(_has_true_boxes(_read(folder, sample), sample) for sample in samples)
+        return cls(name, given=folder) if is_given else cls(name, found=folder)
 
+    def read_given(self, sample: Sample) -> Scene:
+        assert self.given
+        if not _has_true_boxes(scene := _read(self.given, sample), sample):
+            raise InputError(
+                f"{_path(self.given, sample)} must have one object for each of the view's {len(sample.objects)} true "
+                "boxes, in their order. `f3d evaluate --write-inputs DIR` writes those."
+            )
+        return scene
 
-def scene_samples(samples: list[Sample]) -> list[Sample]:
-    """The first few views of each house that show objects, and have their shapes and a pose."""
-    counts, chosen = Counter[str](), []
-    for sample in samples:
-        is_labelled = len(sample.objects) and sample.objects.has_shape.all() and sample.view.has_maps
-        if is_labelled and counts[sample.view.house_id] < VIEWS_PER_HOUSE:
-            counts[sample.view.house_id] += 1
-            chosen.append(sample)
-    return chosen
+    def read_found(self, sample: Sample) -> Scene:
+        assert self.found
+        return _read(self.found, sample)
+
+    def read_cues(self, sample: Sample) -> dict[str, np.ndarray]:
+        if not self.cues:
+            return {}
+        with np.load(_path(self.cues, sample).with_suffix(".npz")) as arrays:
+            return {name: maps.astype(np.float32) for name, maps in arrays.items()}
 
 
 def save_predictions(workspace: Workspace, dataset: Dataset, run: Run, split: Split, device: str) -> Predictions:
     """Resumes, and reuses what the same weights made from the same views."""
     keys = [stage.key for stage in run.record.stages.values()]
     key = digest(VERSION, keys, workspace.fingerprint(*VIEWS), workspace.settings.classes)
-    predictions = Predictions(workspace.root / "predictions" / run.name / split / key)
-    for stale in set(predictions.folder.parent.glob("*")) - {predictions.folder}:
+    folder, samples = workspace.root / "predictions" / run.name / split / key, dataset.samples(split)
+    for stale in set(folder.parent.glob("*")) - {folder}:
         shutil.rmtree(stale)
-    if missing := [sample for sample in dataset.samples(split) if not predictions.given(sample).exists()]:
-        _predict(run, missing, predictions, device)
-    return predictions
+    if missing := [sample for sample in samples if not _path(folder / "given", sample).exists()]:
+        _predict(run, missing, folder, device)
+    return Predictions.in_folder(run.name, folder, samples)
 
 
-def _predict(run: Run, samples: list[Sample], predictions: Predictions, device: str) -> None:
+def _predict(run: Run, samples: list[Sample], folder: Path, device: str) -> None:
     from f3dkit.predict.predictor import load_model  # late: scoring saved predictions needs no torch
 
     model = load_model(run, device)
     for sample in tqdm(samples, desc=f"predictions of {run.name}", unit=" views"):
         study, truth = model.study_view(sample), sample.objects
         if model.can_detect:
-            study.find(FOUND_MIN_SCORE, keep_best=True).save(predictions.found(sample))
-        study.given(truth.box_2d, truth.category.tolist()).save(predictions.given(sample))  # last: it marks the view
+            study.find(FOUND_MIN_SCORE, keep_best=True).save(_path(folder / "found", sample))
+        if cues := study.cues(truth.box_2d):
+            with atomic(_path(folder / "cues", sample).with_suffix(".npz")) as partial:
+                np.savez(partial, allow_pickle=False, **{name: maps.astype(np.float16) for name, maps in cues.items()})
+        study.given(truth.box_2d, truth.category.tolist()).save(_path(folder / "given", sample))  # last: marks the view
+
+
+def _path(folder: Path, sample: Sample) -> Path:
+    return folder / f"{sample.view.id}.json"
+
+
+def _read(folder: Path, sample: Sample) -> Scene:
+    if not (path := _path(folder, sample)).is_file():
+        raise InputError(f"{path} is missing. Every view of the split needs a scene, even one with no objects.")
+    scene, camera = Scene.load(path, needs_arrays=False), sample.view.camera
+    if (scene.camera.width, scene.camera.height) != (camera.width, camera.height):
+        raise InputError(f"{path} is not of a {camera.width}×{camera.height} image, as its view is.")
+    return scene
+
+
+def _has_true_boxes(scene: Scene, sample: Sample) -> bool:
+    own, true = scene.objects.box_2d, sample.objects.box_2d
+    return own.shape == true.shape and np.allclose(own, true, rtol=0, atol=_SAME_BOX_PX)

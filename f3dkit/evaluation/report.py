@@ -1,6 +1,8 @@
-"""Evaluating runs on a split."""
+"""Evaluating runs, and other methods' predictions, on a split."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from pydantic import BaseModel
 
@@ -11,12 +13,14 @@ from data_tools.steps.render import ensure_views
 from data_tools.steps.statistics import ensure_baselines
 from data_tools.steps.voxelize import ensure_voxels
 from data_tools.store.workspace import VIEWS, Workspace
-from f3dkit.evaluation import scoring
-from f3dkit.evaluation.boxes_3d import BoxErrors, Detections, Figures
-from f3dkit.evaluation.predictions import FOUND_MIN_SCORE, Predictions, save_predictions
-from f3dkit.evaluation.scoring import ObjectErrors
+from f3dkit.evaluation.bootstrap import Draws, Houses, estimate, interval, over_seeds
+from f3dkit.evaluation.predictions import Predictions, save_predictions
+from f3dkit.evaluation.scores import CLASS_TABLE, Scores, score, score_baseline
 from f3dkit.runs import BASELINE_ROW, Run
-from f3dkit.scene import Scene
+
+Figures = dict[str, float | int | None]
+Rows = dict[str, Figures]
+_FEW_HOUSES = 20
 
 
 class Report(BaseModel):
@@ -28,18 +32,72 @@ class Report(BaseModel):
     cameras: CameraRule
     voxel_fit: VoxelFit
     notes: list[str] = []  # what a reader must know before trusting a row
-    objects: dict[str, Figures] = {}
-    objects_seen: dict[str, Figures] = {}
-    objects_unseen: dict[str, Figures] = {}
-    boxes: dict[str, Figures] = {}
-    detection: dict[str, Figures] = {}
-    scene: dict[str, Figures] = {}
-    layout: dict[str, Figures] = {}
+    objects: Rows = {}
+    objects_seen: Rows = {}
+    objects_unseen: Rows = {}
+    classes: dict[str, Rows] = {}
+    boxes: Rows = {}
+    detection: Rows = {}
+    factor_detection: Rows = {}
+    scene: Rows = {}
+    layout: Rows = {}
+    cues: Rows = {}
+    reference: str | None = None  # the row that `differences` subtracts
+    # By table, row and figure:
+    intervals: dict[str, dict[str, dict[str, tuple[float, float]]]] = {}
+    differences: dict[str, dict[str, dict[str, tuple[float, float, float]]]] = {}  # the difference, then its interval
 
-    def add_objects(self, row: str, errors: ObjectErrors) -> None:
-        self.objects[row] = errors.summary()
-        self.objects_seen[row] = errors[~errors.held_out].summary()
-        self.objects_unseen[row] = errors[errors.held_out].summary()
+    def rows(self, table: str) -> Rows:
+        if table.startswith(CLASS_TABLE):
+            return self.classes.setdefault(table.removeprefix(CLASS_TABLE), {})
+        return getattr(self, table)
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    heading: Report  # without its tables
+    dataset: Dataset
+    predictions: dict[str, Predictions]
+    scores: dict[str, Scores]
+    draws: dict[str, dict[str, dict[str, Draws]]]  # by row, table and figure
+
+    def report(self, reference: str | None = None) -> Report:
+        """Differences are from `reference`: by default factored3d, else the first row."""
+        if reference and reference not in self.draws:
+            raise InputError(f"{reference} is not one of the rows: {', '.join(self.draws)}.")
+        reference = reference or ("factored3d" if "factored3d" in self.draws else next(iter(self.draws)))
+        report = self.heading.model_copy(deep=True, update={"reference": reference})
+        for row, tables in self.draws.items():
+            for table, figures in tables.items():
+                noisy = {key: draws for key, draws in figures.items() if key != "count"}
+                report.rows(table)[row] = {"count": round(figures["count"][0])} | {
+                    k: estimate(d) for k, d in noisy.items()
+                }
+                intervals = {key: bounds for key, draws in noisy.items() if (bounds := interval(draws))}
+                report.intervals.setdefault(table, {})[row] = intervals
+                if row != reference:
+                    gaps = {key: gap for key in noisy if (gap := self.difference(row, reference, table, key))}
+                    report.differences.setdefault(table, {})[row] = gaps
+        return report
+
+    def difference(self, row: str, other: str, table: str, figure: str) -> tuple[float, float, float] | None:
+        """`row` minus `other`, and the 95% interval of that."""
+        own, theirs = (self.draws.get(name, {}).get(table, {}).get(figure) for name in (row, other))
+        if own is None or theirs is None or not (bounds := interval(own - theirs)):
+            return None
+        return float(own[0] - theirs[0]), *bounds
+
+    def pooled(self, seeds: Mapping[str, Sequence[str]]) -> "Evaluation":
+        """With the rows of each recipe's seeds made into one, under the name of the first."""
+        draws = {}
+        for row, tables in self.draws.items():
+            if row in seeds or not any(row in rows for rows in seeds.values()):
+                runs = [self.draws[name] for name in seeds.get(row, [row])]
+                draws[row] = {
+                    table: {key: over_seeds([run[table][key] for run in runs]) for key in figures}
+                    for table, figures in tables.items()
+                }
+        return replace(self, draws=draws)
 
 
 def evaluate(
@@ -48,63 +106,53 @@ def evaluate(
     split: Split = "test",
     device: str = "auto",
     merged: Mapping[str, str] | None = None,
-) -> Report:
-    """`merged` renames classes for the detection table, as in {"desk": "table"}."""
+    folders: Sequence[Path] = (),
+) -> Evaluation:
+    """`folders` hold other methods' predictions. `merged` renames classes for detection, as in {"desk": "table"}."""
+    with workspace.locked():
+        dataset, settings = prepared_dataset(workspace, split), workspace.settings
+        names = [*(run.name for run in runs), *(folder.resolve().name for folder in folders)]
+        if len(set(names) - {BASELINE_ROW}) < len(names):
+            raise InputError(f"Each method needs its own folder name, other than {BASELINE_ROW!r}, to label its row.")
+        _check_comparable(dataset, runs, split)
+        samples = dataset.samples(split)
+        outside = [Predictions.in_folder(folder.resolve().name, folder, samples) for folder in folders]
+        saved = [*(save_predictions(workspace, dataset, run, split, device) for run in runs), *outside]
+        scores = {own.name: score(dataset, samples, own, merged or {}) for own in saved}
+        if dataset.has_objects("train"):
+            scores[BASELINE_ROW] = score_baseline(dataset, samples, any(own.cues for own in scores.values()))
+
+        heading = Report(split=split, preset=settings.preset, cameras=settings.cameras, voxel_fit=settings.voxel_fit)
+        if unknown := sum(int((~sample.objects.front_known).sum()) for sample in samples):
+            heading.notes.append(f"{unknown} objects have no known front, so their nearest quarter turn counts.")
+        if len(house_ids := sorted({sample.view.house_id for sample in samples})) < _FEW_HOUSES:
+            heading.notes.append(
+                f"The split has only {len(house_ids)} houses, too few for the intervals to be trusted."
+            )
+        for run in runs:
+            heading.notes += run.caveats()
+            if run.record.data["views"] != workspace.fingerprint(*VIEWS):
+                heading.notes.append(f"{run.name} was trained on other views than this workspace now holds.")
+        houses = Houses(house_ids)
+        draws = {row: own.tables(houses) for row, own in scores.items()}
+        return Evaluation(heading, dataset, {own.name: own for own in saved}, scores, draws)
+
+
+def prepared_dataset(workspace: Workspace, split: Split) -> Dataset:
     workspace.require_data()
     with workspace.locked():
-        settings = workspace.settings
         ensure_voxels(workspace)
         ensure_views(workspace)
         dataset = Dataset(workspace)
         dataset.require_objects(split)
-        _check_comparable(dataset, runs, split)
-        samples = dataset.samples(split)
-
-        report = Report(split=split, preset=settings.preset, cameras=settings.cameras, voxel_fit=settings.voxel_fit)
-        if unknown := sum(int((~sample.objects.front_known).sum()) for sample in samples):
-            report.notes.append(f"{unknown} objects have no known front, so their nearest quarter turn counts.")
-        for run in runs:
-            _add_run(report, run.name, dataset, save_predictions(workspace, dataset, run, split, device), merged or {})
-            report.notes += run.caveats()
-            if run.record.data["views"] != workspace.fingerprint(*VIEWS):
-                report.notes.append(f"{run.name} was trained on other views than this workspace now holds.")
         if dataset.has_objects("train"):
             ensure_baselines(workspace)
-            _add_baseline(report, Dataset(workspace))
-        return report
-
-
-def _add_run(report: Report, row: str, dataset: Dataset, predictions: Predictions, merged: Mapping[str, str]) -> None:
-    samples = dataset.samples(report.split)
-    errors, box_errors, layouts, detections = [], [], {}, Detections(merged)
-    for sample in samples:
-        scene = Scene.load(predictions.given(sample))
-        errors.append(scoring.object_errors(dataset, sample, scene))
-        box_errors.append(BoxErrors.of(scene.objects, sample.objects, scene.intervals))
-        layouts[sample] = scene.layout_depth_m
-    report.add_objects(row, ObjectErrors.concatenate(errors))
-    report.boxes[row] = BoxErrors.concatenate(box_errors).summary()
-    report.scene[row] = scoring.scene_figures(dataset, samples, predictions)
-    if figures := scoring.layout_figures(samples, layouts.__getitem__):
-        report.layout[row] = figures
-    if predictions.found(samples[0]).exists():
-        for sample in samples:
-            found = Scene.load(predictions.found(sample)).objects
-            detections.add(found[found.score >= FOUND_MIN_SCORE], sample.view.objects)
-        report.detection[row] = detections.summary()
-
-
-def _add_baseline(report: Report, dataset: Dataset) -> None:
-    samples, median_m = dataset.samples(report.split), scoring.median_layout_m(dataset)
-    report.add_objects(BASELINE_ROW, ObjectErrors.concatenate([scoring.baseline_errors(dataset, s) for s in samples]))
-    if median_m is not None and (figures := scoring.layout_figures(samples, lambda _: median_m)):
-        report.layout[BASELINE_ROW] = figures
+            return Dataset(workspace)
+        return dataset
 
 
 def _check_comparable(dataset: Dataset, runs: Sequence[Run], split: Split) -> None:
     fit, samples = dataset.settings.voxel_fit, dataset.samples(split)
-    if len({run.name for run in runs} - {BASELINE_ROW}) < len(runs):
-        raise InputError(f"Each run needs its own folder name, other than {BASELINE_ROW!r}, to label its row.")
     for run in runs:
         run.require_voxel_fit(fit, any(sample.objects.has_shape.any() for sample in samples))
         trained_on = set(run.record.trained_on if split != "train" else ())

@@ -1,16 +1,44 @@
 """The thesis's scene IoU: all of a view's objects in one coarse grid that is aligned with the world."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
-from data_tools.frames import matrix_from_wxyz
+from data_tools.dataset import Dataset, Sample
+from data_tools.frames import matrix_from_wxyz, move_points
 from data_tools.voxels import cell_centres
 from f3dkit.evaluation.metrics import voxel_iou
+from f3dkit.scene import OCCUPIED, SceneObjects
 
 SCENE_GRID, CELL_M = (64, 32, 64), 0.08
 SCENE_IOU_PASS = 0.2
+SCENE_MIN_SCORE = 0.5
 VIEWS_PER_HOUSE = 4
+
+
+def scene_samples(samples: list[Sample]) -> list[Sample]:
+    """The first few views of each house that show objects, and have their shapes and a pose."""
+    counts, chosen = Counter[str](), []
+    for sample in samples:
+        is_labelled = len(sample.objects) and sample.objects.has_shape.all() and sample.view.has_maps
+        if is_labelled and counts[sample.view.house_id] < VIEWS_PER_HOUSE:
+            counts[sample.view.house_id] += 1
+            chosen.append(sample)
+    return chosen
+
+
+def is_confident(found: SceneObjects) -> np.ndarray:
+    """Those that score enough, and always the best."""
+    return found.score >= min(SCENE_MIN_SCORE, found.score.max(initial=0))
+
+
+def view_iou(dataset: Dataset, sample: Sample, found: SceneObjects) -> float:
+    truth, found, shapes, pose = sample.objects, found[is_confident(found)], dataset.shapes, sample.view.T_world_camera
+    assert pose is not None
+    true_points = object_points(shapes.grids(truth), shapes.scales_m(truth), truth.rotation_wxyz, truth.translation_m)
+    points = object_points(found.voxels > OCCUPIED, found.voxel_extent_m, found.rotation_wxyz, found.translation_m)
+    return scene_iou(move_points(pose, points), move_points(pose, true_points))
 
 
 def object_points(

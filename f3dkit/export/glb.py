@@ -1,43 +1,71 @@
-"""A scene as binary glTF, in metres. The camera is at the origin and looks along -z, with +y the top of the photo."""
+"""A scene as binary glTF."""
 
-from pathlib import Path
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import trimesh
-from trimesh.visual.material import PBRMaterial
 
-from data_tools.meshes import Mesh
-from data_tools.store.files import write_bytes
-from f3dkit.export.surfaces import layout_mesh, object_mesh
+from data_tools.frames import Camera, transform
+from f3dkit.export.parts import Part
+from f3dkit.export.world import T_world_camera
 from f3dkit.scene import Scene
 
-T_GLTF_CAMERA = np.diag([1.0, -1.0, -1.0, 1.0])
+_FLIP = np.diag([1.0, -1.0, -1.0, 1.0])  # a glTF camera looks along its −z, with +y up
 
 
-def write_glb(scene: Scene, pixels: np.ndarray, path: Path) -> Path:
-    camera, objects = scene.camera, scene.objects
-    lens = trimesh.scene.Camera(name="camera", resolution=(camera.width, camera.height), focal=(camera.fx, camera.fy))
-    document = trimesh.Scene(camera=lens, camera_transform=np.eye(4))
-    room = _painted(layout_mesh(scene), np.full(3, 220))
-    document.add_geometry(room, node_name="room", geom_name="room", transform=T_GLTF_CAMERA)
-    for index, category in enumerate(objects.category):
-        name, pose = f"{category}-{index + 1}", T_GLTF_CAMERA @ objects.T_camera_object(index)
-        mesh = _painted(object_mesh(objects, index), _typical_colour(pixels, objects.box_2d[index]))
-        document.add_geometry(mesh, node_name=name, geom_name=name, transform=pose)
-    write_bytes(path, trimesh.exchange.gltf.export_glb(document, include_normals=True, tree_postprocessor=_sign))
-    return path
+def glb_bytes(scene: Scene, parts: list[Part]) -> bytes:
+    document = trimesh.Scene()
+    for number, part in enumerate(parts):
+        linear = np.rint(255 * part.colours**2.2).astype(np.uint8)
+        mesh = trimesh.Trimesh(part.vertices, part.faces, vertex_colors=linear, process=False)
+        document.add_geometry(mesh, node_name=str(number), geom_name=str(number))
+
+    def finish(tree: dict[str, Any]) -> None:
+        """Nodes are ours to write: trimesh would merge those of one name, and can't describe this camera."""
+        tree["asset"]["generator"] = "f3dkit"
+        tree["materials"] = [{"name": "photo", "pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.9}}]
+        tree["nodes"], tree["cameras"] = (
+            [],
+            [{"name": "camera", "type": "perspective", "perspective": _lens(scene.camera)}],
+        )
+        for number, (part, mesh) in enumerate(zip(parts, tree.get("meshes", ()), strict=True)):
+            mesh["name"], mesh["primitives"][0]["material"] = part.name, 0
+            mesh.pop("extras", None)
+            tree["nodes"].append(_node(part.name, part.T_world_part, mesh=number, extras=_facts(scene, part.index)))
+        pose = T_world_camera(scene)
+        facts = asdict(scene.camera) | {"T_world_camera": pose.tolist()}
+        tree["nodes"].append(_node("camera", pose @ _toward_middle(scene.camera) @ _FLIP, camera=0, extras=facts))
+        tree["scenes"] = [{"nodes": list(range(len(tree["nodes"])))}]
+
+    return trimesh.exchange.gltf.export_glb(document, include_normals=True, tree_postprocessor=finish)
 
 
-def _sign(tree: dict[str, Any]) -> None:
-    tree["asset"]["generator"] = "f3dkit"
+def _node(name: str, T_world_node: np.ndarray, **fields: object) -> dict[str, object]:
+    pose = {} if np.allclose(T_world_node, np.eye(4)) else {"matrix": T_world_node.T.ravel().tolist()}
+    return {"name": name} | pose | fields
 
 
-def _typical_colour(pixels: np.ndarray, box: np.ndarray) -> np.ndarray:
-    x, y = (np.linspace(box[axis], box[axis + 2], 21)[4:-4].clip(0, pixels.shape[1 - axis] - 1) for axis in (0, 1))
-    return np.median(pixels[np.ix_(y.astype(int), x.astype(int))], axis=(0, 1))
+def _facts(scene: Scene, index: int | None) -> dict[str, object]:
+    if index is None:
+        return {}
+    columns = {"category": scene.objects.category, "score": scene.objects.score, "size": scene.objects.size_m}
+    return {"index": index} | {name: column[index].tolist() for name, column in columns.items()}
 
 
-def _painted(mesh: Mesh, srgb: np.ndarray) -> trimesh.Trimesh:
-    material = PBRMaterial(baseColorFactor=np.r_[(srgb / 255) ** 2.2, 1], metallicFactor=0, roughnessFactor=0.8)
-    return trimesh.Trimesh(mesh.vertices, mesh.faces, visual=trimesh.visual.TextureVisuals(material=material))
+def _lens(camera: Camera) -> dict[str, float]:
+    half_width, half_height = camera.width / 2 / camera.fx, camera.height / 2 / camera.fy
+    return {
+        "yfov": 2 * float(np.arctan(half_height)),
+        "aspectRatio": half_width / half_height,
+        "znear": 0.05,
+        "zfar": 100,
+    }
+
+
+def _toward_middle(camera: Camera) -> np.ndarray:
+    """glTF has no lens shift, so the camera is turned from its principal point to the middle of the photo."""
+    ahead = np.array([(camera.width / 2 - camera.cx) / camera.fx, (camera.height / 2 - camera.cy) / camera.fy, 1])
+    right = np.cross((0, 1, 0), ahead)
+    axes = np.array([right, np.cross(ahead, right), ahead])
+    return transform((axes / np.linalg.norm(axes, axis=1, keepdims=True)).T, np.zeros(3))

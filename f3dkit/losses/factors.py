@@ -5,6 +5,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from f3dkit.models.object_network import Factors
+from f3dkit.scene import OCCUPIED
 
 
 def pose_losses(
@@ -36,6 +37,12 @@ def binary_loss(logits: Tensor, truth: Tensor) -> Tensor:
 
 def layout_loss(predicted_inverse_depth: Tensor, inverse_depth: Tensor) -> Tensor:
     return F.l1_loss(predicted_inverse_depth, _where_known(inverse_depth, predicted_inverse_depth))
+
+
+def mean_iou(logits: Tensor, grids: Tensor) -> Tensor:
+    """For the curves: it has no gradient."""
+    filled = logits.detach().sigmoid() > OCCUPIED
+    return ((filled & grids).sum((1, 2, 3)) / (filled | grids).sum((1, 2, 3)).clamp(min=1)).mean()
 
 
 def _where_known(truth: Tensor, predicted: Tensor) -> Tensor:

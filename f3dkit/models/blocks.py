@@ -33,8 +33,16 @@ def conv2d(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Se
     )
 
 
+class _Conv3d(nn.Conv3d):
+    def forward(self, input: Tensor) -> Tensor:
+        if input.shape[-1] >= self.kernel_size[-1]:
+            return super().forward(input)
+        with full_precision(input):  # in bfloat16 on a CPU, the kernel's gradient from a smaller grid is garbage
+            return super().forward(input.float())
+
+
 def conv3d(inputs: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Conv3d(inputs, outputs, 3, padding=1, bias=False), nn.BatchNorm3d(outputs), leaky())
+    return nn.Sequential(_Conv3d(inputs, outputs, 3, padding=1, bias=False), nn.BatchNorm3d(outputs), leaky())
 
 
 def upconv3d(inputs: int, outputs: int) -> nn.Sequential:

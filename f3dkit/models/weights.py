@@ -22,8 +22,10 @@ def load_tensors(path: Path) -> dict[str, Tensor]:
         raise InputError(f"{path} can't be read as weights: {explain(error)}") from error
 
 
-def load_weights(module: nn.Module, path: Path) -> None:
+def load_weights(module: nn.Module, path: Path, may_lack: tuple[str, ...] = ()) -> None:
+    """Tensors whose names start with one of `may_lack` stay as they are, if the file has none for them."""
+    kept = {name: tensor for name, tensor in module.state_dict().items() if name.startswith(may_lack)}
     try:
-        module.load_state_dict(load_tensors(path))
+        module.load_state_dict(kept | load_tensors(path))
     except RuntimeError as error:
         raise InputError(f"{path} doesn't fit the network that its run describes.") from error

@@ -4,11 +4,13 @@ import numpy as np
 import torch
 from torchvision.ops import nms
 
+from data_tools.cues import CUE_CHANNELS
 from data_tools.dataset import Sample
 from data_tools.frames import Camera
 from data_tools.proposals import edge_boxes
 from data_tools.voxels import GRID_SIDE
 from f3dkit.devices import autocast, to_array
+from f3dkit.models.branches import cue_map
 from f3dkit.models.dispnet import DispNet
 from f3dkit.models.framing import as_trained, box_inputs, told_camera
 from f3dkit.models.object_network import ObjectNetwork, coarse_image
@@ -26,8 +28,9 @@ class Factored3D:
     def __init__(self, run: Run, device: torch.device) -> None:
         assert run.last_stage
         self.record, self.device = run.record, device
-        self.can_detect = run.record.recipe.uses_proposals([run.last_stage])
-        self.objects, self.layout = ObjectNetwork(run.record.factored, len(run.record.rotation_bins_wxyz)), DispNet()
+        self.can_detect = run.record.recipe.uses_proposals(run.record.stages)
+        recipe, bins = run.record.factored, len(run.record.rotation_bins_wxyz)
+        self.objects, self.layout = ObjectNetwork(recipe, bins, branches=recipe.branches_in(run.last_stage)), DispNet()
         for network, stage in ((self.objects, run.last_stage), (self.layout, "layout")):
             load_weights(network, run.weights_path(stage))
             network.to(device).eval()
@@ -64,14 +67,14 @@ class _Study:
 
     @torch.inference_mode()
     def given(self, boxes: np.ndarray, categories: list[str | None]) -> Scene:
-        return self._scene(boxes, self._features(boxes), np.ones(len(boxes)), categories)
+        return self._scene(boxes, self._features(boxes)[0], np.ones(len(boxes)), categories)
 
     @torch.inference_mode()
     def find(self, min_score: float, keep_best: bool = False) -> Scene:
         (height, width, _), camera = self._image.shape, self._told
         proposals = edge_boxes(self._image, self._record.settings.data.max_proposals)
         boxes = (proposals * np.tile((camera.width / width, camera.height / height), 2)).round(2)
-        features = self._features(boxes)
+        features, _ = self._features(boxes)
         scores = to_array(self._model.objects.objectness_logits(features).sigmoid())
         rows = np.flatnonzero(scores >= (min(min_score, scores.max(initial=0)) if keep_best else min_score))
         rows = rows[
@@ -79,7 +82,12 @@ class _Study:
         ]
         return self._scene(boxes[rows], features[self._tensor(rows)], scores[rows], [None] * len(rows))
 
-    def _features(self, boxes: np.ndarray) -> torch.Tensor:
+    @torch.inference_mode()
+    def cues(self, boxes: np.ndarray) -> dict[str, np.ndarray]:
+        estimates = self._features(boxes)[1]
+        return {name: cue_map(name, estimates[name]).cpu().numpy() for name in CUE_CHANNELS if name in estimates}
+
+    def _features(self, boxes: np.ndarray) -> tuple[torch.Tensor, dict[str, torch.Tensor]]:
         regions, corners = box_inputs(boxes, self._told, self._record.camera, self._image)
         inputs = (self._tensor(array.astype(np.float32)) for array in (np.insert(regions, 0, 0, axis=1), corners))
         return self._model.objects.box_features(*self._maps, *inputs)

@@ -18,6 +18,9 @@ class Study(Protocol):
     def find(self, min_score: float, keep_best: bool = False) -> Scene:
         """The model's own detections, best first."""
 
+    def cues(self, boxes: np.ndarray) -> dict[str, np.ndarray]:
+        """Each box's map of each geometric cue that the model estimates."""
+
 
 class Model(Protocol):
     can_detect: bool

@@ -1,7 +1,9 @@
 """The object that `f3dkit.load` returns."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
+from typing import Any, overload
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
@@ -17,6 +19,8 @@ from f3dkit.predict.model import Model
 from f3dkit.recipes import LiftRecipe
 from f3dkit.runs import Run
 from f3dkit.scene import IntrinsicsSource, Scene
+
+Boxes = Sequence[GivenBox | Mapping[str, object]]
 
 
 def load_model(run: Run, device: str) -> Model:
@@ -34,7 +38,7 @@ class Predictor:
         self,
         photo: PhotoLike | Photo,
         intrinsics: Sequence[float] | None = None,
-        boxes: Sequence[GivenBox | Mapping[str, object]] | None = None,
+        boxes: Boxes | None = None,
         min_score: float | None = None,
     ) -> Scene:
         """`photo` is a path, a PIL image or an RGB array, and `intrinsics` is fx, fy, cx, cy in its pixels.
@@ -46,30 +50,54 @@ class Predictor:
         given = None if boxes is None else _checked(boxes, *photo.pixels.shape[1::-1])
         if given is None and not model.can_detect:
             raise InputError(f"The run {self.run.name} can't find objects before stage 2. Train on, or give boxes.")
-        study = model.study(photo.pixels, *self._camera(photo, intrinsics))
+        study = model.study(photo.pixels, *photo_camera(photo, intrinsics))
         if given is None:
             return study.find(model.default_min_score if min_score is None else min_score)
         return study.given(np.reshape([box.box_2d for box in given], (-1, 4)), [box.category for box in given])
 
-    __call__ = predict
+    def predict_many(
+        self,
+        photos: Iterable[PhotoLike | Photo],
+        intrinsics: Sequence[float] | Sequence[Sequence[float] | None] | None = None,
+        boxes: Sequence[Boxes | None] | None = None,
+        min_score: float | None = None,
+    ) -> list[Scene]:
+        """`intrinsics` are those of all the photos, or a list with each one's. `boxes` has each one's."""
+        photos = list(photos)
+        is_shared = intrinsics is None or all(isinstance(value, Real) for value in intrinsics)
+        cameras: Any = [intrinsics] * len(photos) if is_shared else intrinsics
+        boxes = [None] * len(photos) if boxes is None else boxes
+        if not len(photos) == len(cameras) == len(boxes):
+            raise InputError(
+                f"For {len(photos)} photos, there are {len(cameras)} intrinsics and {len(boxes)} box lists."
+            )
+        return [self.predict(*own, min_score) for own in zip(photos, cameras, boxes, strict=True)]
 
-    def _camera(self, photo: Photo, intrinsics: Sequence[float] | None) -> tuple[Camera | None, IntrinsicsSource]:
-        height, width, _ = photo.pixels.shape
-        if intrinsics is not None:
-            values = [float(value) for value in intrinsics]
-            if len(values) != 4 or not all(map(math.isfinite, values)) or min(values[:2]) < max(width, height) / 20:
-                raise InputError(
-                    f"The intrinsics {values} are not fx, fy, cx, cy in pixels for a {width}×{height} photo."
-                )
-            if not (0 <= values[2] <= width and 0 <= values[3] <= height):
-                raise InputError(f"The principal point {values[2:]} is outside the {width}×{height} photo.")
-            return Camera(width, height, *values), "given"
-        if photo.exif_focal_px:
-            return Camera.centred(width, height, photo.exif_focal_px), "exif"
-        return None, "assumed"
+    @overload
+    def __call__(self, photo: PhotoLike | Photo, *options: Any, **named: Any) -> Scene: ...
+    @overload
+    def __call__(self, photo: Iterable[PhotoLike | Photo], *options: Any, **named: Any) -> list[Scene]: ...
+    def __call__(self, photo: Any, *options: Any, **named: Any) -> Scene | list[Scene]:
+        """`predict`, or `predict_many` for several photos or a 4D array."""
+        is_one = photo.ndim < 4 if isinstance(photo, np.ndarray) else isinstance(photo, PhotoLike | Photo)
+        return (self.predict if is_one else self.predict_many)(photo, *options, **named)
 
 
-def _checked(boxes: Sequence[GivenBox | Mapping[str, object]], width: int, height: int) -> list[GivenBox]:
+def photo_camera(photo: Photo, intrinsics: Sequence[float] | None) -> tuple[Camera | None, IntrinsicsSource]:
+    height, width, _ = photo.pixels.shape
+    if intrinsics is not None:
+        values = [float(value) for value in intrinsics]
+        if len(values) != 4 or not all(map(math.isfinite, values)) or min(values[:2]) < max(width, height) / 20:
+            raise InputError(f"The intrinsics {values} are not fx, fy, cx, cy in pixels for a {width}×{height} photo.")
+        if not (0 <= values[2] <= width and 0 <= values[3] <= height):
+            raise InputError(f"The principal point {values[2:]} is outside the {width}×{height} photo.")
+        return Camera(width, height, *values), "given"
+    if photo.exif_focal_px:
+        return Camera.centred(width, height, photo.exif_focal_px), "exif"
+    return None, "assumed"
+
+
+def _checked(boxes: Boxes, width: int, height: int) -> list[GivenBox]:
     try:
         given = TypeAdapter(list[GivenBox]).validate_python(boxes)
     except ValidationError as error:

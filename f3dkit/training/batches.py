@@ -11,8 +11,9 @@ import torch
 from torch import Tensor
 
 from data_tools.boxes import box_iou, mirror_boxes
+from data_tools.cues import CUE_CHANNELS, cue_maps, mirrored_cues
 from data_tools.dataset import Dataset, Sample
-from data_tools.frames import quarter_turns, turned_sizes
+from data_tools.frames import matrix_from_wxyz, quarter_turns, turned_sizes
 from data_tools.houses import ModelInfo
 from data_tools.rotation_bins import nearest_bin
 from data_tools.seeding import Random
@@ -79,11 +80,12 @@ def collate_objects(
 ) -> Arrays:
     """Regions list the positives first, in random order; the targets have one row for each positive."""
     images, positives, negatives, targets = [], list[np.ndarray](), list[np.ndarray](), []
+    cue_names, cues = [name for name in CUE_CHANNELS if stage.losses.get(name)], []
     for index, sample in enumerate(samples):
         camera, objects = told_camera(sample.view, run.camera), sample.view.objects
         image = as_trained(sample.pictures.image(), camera, run.camera)
         proposals = dataset.proposals(sample) if stage.boxes == "proposed" else np.zeros((0, 4))
-        if run.recipe.flips and rng.chance(0.5):
+        if flipped := run.recipe.flips and rng.chance(0.5):
             objects, proposals = objects.in_mirrored_image(camera.width), mirror_boxes(proposals, camera.width)
             image, camera = cv2.flip(image, 1), camera.mirrored()
         positive_boxes, owners, negative_boxes = choose_boxes(objects, proposals, stage, rng)
@@ -91,6 +93,8 @@ def collate_objects(
         for rows, boxes in ((positives, positive_boxes), (negatives, negative_boxes)):
             rows.append(np.insert(np.hstack(box_inputs(boxes, camera, run.camera, image)), 0, index, axis=1))
         targets.append(objects[owners])
+        if cue_names:
+            cues.append(true_cues(sample, positive_boxes, objects.instance[owners], flipped))
 
     order = rng.permutation(sum(map(len, targets)))
     truth = Objects.concatenate(targets)[order]
@@ -108,11 +112,21 @@ def collate_objects(
         "rotation_bins": nearest_bin(rotations.reshape(-1, 4), np.array(run.rotation_bins_wxyz)).reshape(-1, 4),
         "translation_m": truth.translation_m,
         "scales_m": scales_m,
-    }
+        "rotation": matrix_from_wxyz(truth.rotation_wxyz),
+        "front_known": truth.front_known,
+        "seed": np.array(rng.integers(2**31)),
+    } | {f"cue_{name}": np.concatenate([own[name] for own in cues])[order] for name in cue_names}
     if stage.shape_target == "voxels":
         shaped = shaped[: stage.decoded_per_batch]
         return arrays | {"shaped": shaped, "grids": dataset.shapes.grids(truth[shaped])}
     return arrays | {"shaped": shaped, "codes": np.array([codes[shape] for shape in truth[shaped].shape_keys()])}
+
+
+def true_cues(sample: Sample, boxes: np.ndarray, instances: np.ndarray, flipped: bool) -> Arrays:
+    view, maps = sample.view, sample.pictures.maps() if sample.view.has_maps else None
+    if flipped:
+        return mirrored_cues(cue_maps(view, maps, mirror_boxes(boxes, view.camera.width), instances))
+    return cue_maps(view, maps, boxes, instances)
 
 
 def _padded(images: list[np.ndarray]) -> np.ndarray:

@@ -20,13 +20,17 @@ from data_tools.steps.voxelize import ensure_voxels
 from data_tools.store.files import atomic
 from data_tools.store.workspace import VIEWS, Workspace
 from f3dkit.devices import pick_device
+from f3dkit.losses.named import stage_losses
+from f3dkit.models.branches import build_branch
 from f3dkit.models.resnet import pretrained_resnet
 from f3dkit.models.weights import save_tensors
+from f3dkit.plugins import code_digests
 from f3dkit.recipes import (
+    RECIPES,
     AnyRecipe,
     FactoredRecipe,
     LiftRecipe,
-    builtin_recipe,
+    find_recipe,
     fine_tuning,
     stage_label,
     with_overrides,
@@ -44,7 +48,7 @@ log = logging.getLogger(__name__)
 
 def train(
     workspace: Workspace,
-    recipe_name: str = "factored3d",
+    source: str | AnyRecipe | None = None,
     last_stage: str | None = None,
     *,
     name: str | None = None,
@@ -56,26 +60,35 @@ def train(
 ) -> Run:
     """An existing run keeps its settings and seed, except those given. Trained work is replaced only if `overwrite`.
 
-    With `init`, the run starts from that one's weights, and only the layout and the last stage are trained.
+    `source` is a recipe, or what `find_recipe` takes; the default is the existing run's, else factored3d. With `init`,
+    the run starts from that one's weights, and only the layout and the last stage are trained.
     """
     workspace.require_data()
-    folder = run_folder(workspace.root, name or (f"{init.name}-tuned" if init else recipe_name))
+    if init and source:
+        raise InputError(f"--init takes its recipe from {init.name}, so leave out --recipe.")
+    preset = workspace.settings.preset
+    recipe = source if isinstance(source, AnyRecipe) else find_recipe(source or "factored3d", preset)
+    folder = run_folder(workspace.root, name or (f"{init.name}-tuned" if init else recipe.name))
     torch_device = pick_device(device)
     with workspace.locked():
         runs = list_runs(workspace.root)
         earlier = next((run.record for run in runs if run.folder == folder), None)
-        resumes = earlier is not None and not overwrite
-        if earlier and resumes and earlier.init and not init:
-            init = find_run(earlier.init, workspace.root)
-        if init and (init.folder == folder.resolve() or not init.can_predict):
-            raise InputError(
-                f"--init needs another run than this one, trained to stage 1 or later, unlike {init.name}."
-            )
-        recipe = fine_tuning(init.record.recipe) if init else builtin_recipe(recipe_name, workspace.settings.preset)
-        if earlier and resumes and earlier.recipe.name == recipe.name:
-            recipe, seed = earlier.recipe, earlier.seed if seed is None else seed
+        resumed = None if overwrite else earlier
+        if resumed and resumed.init and not init:
+            init = find_run(resumed.init, workspace.root)
+        if init:
+            if init.folder == folder.resolve() or not init.can_predict:
+                raise InputError(
+                    f"--init needs another run than this one, trained to stage 1 or later, unlike {init.name}."
+                )
+            recipe = fine_tuning(init.record.recipe, str(init.last_stage))
+        # A user's own recipe is read again, so that a change to it is noticed.
+        if resumed and (source is None or (source == resumed.recipe.name and source in RECIPES)):
+            recipe = resumed.recipe
+        seed = resumed.seed if resumed and seed is None else seed
         recipe = with_overrides(recipe, overrides)
         stages = _stages(recipe, last_stage, tuning=init is not None)
+        _check_parts(recipe)
 
         ensure_voxels(workspace)
         ensure_views(workspace)
@@ -86,6 +99,7 @@ def train(
         dataset = Dataset(workspace)
         dataset.require_objects("train")
         run = Run(folder, _new_record(workspace, dataset, recipe, seed or 0, init))
+        run.record.code = code_digests(_parts(recipe))
         keys = _stage_keys(run.record)
         if earlier:
             _carry_over(run, earlier, keys, overwrite)
@@ -122,6 +136,21 @@ def _stages(recipe: AnyRecipe, last_stage: str | None, tuning: bool) -> list[str
         raise InputError(f"The recipe {recipe.name} has one stage, so leave out --stage.")
     stages = recipe.stages[: recipe.stages.index(last_stage) + 1] if last_stage in recipe.stages else recipe.stages
     return [stage for stage in stages if not tuning or stage == stages[-1] or not stage.isdigit()]
+
+
+def _check_parts(recipe: AnyRecipe) -> None:
+    """Now, and not hours later when their stage starts."""
+    if isinstance(recipe, FactoredRecipe):
+        for branch in recipe.branches:
+            build_branch(branch)
+        for stage in recipe.object_stages:
+            stage_losses(recipe, stage)
+
+
+def _parts(recipe: AnyRecipe) -> list[str]:
+    if isinstance(recipe, LiftRecipe):
+        return []
+    return [*recipe.branches, *(name for stage in recipe.object_stages.values() for name in stage.losses)]
 
 
 def _task_builder(
@@ -185,22 +214,23 @@ def _stage_keys(record: RunRecord) -> dict[str, str]:
     keys = {"autoencoder": key("autoencoder", record.data["voxels"], record.settings.classes)}
     keys["layout"] = key("layout", images)
     bins = record.data.get("rotation-bins")
-    keys["1"] = key("1", keys["autoencoder"], images, bins, recipe.frozen_blocks, recipe.pretrained)
-    keys["2"] = key("2", keys["1"], PROPOSALS_VERSION)
-    keys["3"] = key("3", keys["2"])
+    before = digest(keys["autoencoder"], images, bins, recipe.frozen_blocks, recipe.pretrained)
+    for stage, settings in recipe.object_stages.items():
+        parts = [(name, record.code.get(name)) for name in (*recipe.branches_in(stage), *settings.losses)]
+        keys[stage] = before = key(stage, before, parts, settings.boxes == "proposed" and PROPOSALS_VERSION)
     return keys
 
 
 def _carry_over(run: Run, earlier: RunRecord, keys: dict[str, str], overwrite: bool) -> None:
     """Keep the stages that still hold, and refuse to lose the others unasked."""
-    lost = [stage for stage, record in earlier.stages.items() if record.key != keys[stage]]
+    lost = [stage for stage, record in earlier.stages.items() if record.key != keys.get(stage)]
     lost += [
         stage
         for stage, key in _stage_keys(earlier).items()
-        if key != keys[stage] and (run.folder / f"checkpoint-{key}.safetensors").exists()
+        if key != keys.get(stage) and (run.folder / f"checkpoint-{key}.safetensors").exists()
     ]
     if lost and not overwrite:
-        cause = "other data" if earlier.data != run.record.data else "other settings or another seed"
+        cause = "other data" if earlier.data != run.record.data else "other settings, other code or another seed"
         raise InputError(
             f"The run {run.name} was trained with {cause} ({', '.join(map(stage_label, lost))}). "
             "Keep it and give this one a new --name, or replace it with --overwrite."

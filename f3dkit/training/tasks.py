@@ -10,16 +10,17 @@ import torch
 from torch import Tensor, nn
 
 from data_tools.dataset import Dataset, Sample
+from data_tools.frames import matrix_from_wxyz
 from data_tools.settings import Split
-from f3dkit.losses.factors import binary_loss, code_loss, layout_loss, pose_losses
+from f3dkit.losses.factors import binary_loss, layout_loss, mean_iou
+from f3dkit.losses.named import stage_losses
 from f3dkit.models.dispnet import DispNet
 from f3dkit.models.object_network import ObjectNetwork
 from f3dkit.models.voxel_autoencoder import VoxelAutoencoder
 from f3dkit.models.weights import load_weights
-from f3dkit.recipes import ObjectStage
 from f3dkit.runs import Run
-from f3dkit.scene import OCCUPIED
 from f3dkit.training.batches import Batch, Collate, ShapeCodes, collate_layouts, collate_objects, collate_shapes
+from f3dkit.training.object_losses import ObjectLosses
 
 Figures = dict[str, Tensor]  # scalars; "loss" is minimised, and the rest are only logged
 _SPLITS: tuple[Split, Split] = ("train", "val")
@@ -69,19 +70,22 @@ class Tasks:
         )
 
     def _objects(self, stage: str) -> Task:
-        recipe, settings = self._recipe, self._recipe.schedule(stage)
-        assert isinstance(settings, ObjectStage)
-        network = ObjectNetwork(recipe, len(self._run.record.rotation_bins_wxyz), recipe.pretrained and stage == "1")
+        recipe, settings = self._recipe, self._recipe.object_stages[stage]
+        bins = torch.tensor(matrix_from_wxyz(np.array(self._run.record.rotation_bins_wxyz))).float().to(self._device)
+        network = ObjectNetwork(recipe, len(bins), recipe.pretrained and stage == "1", recipe.branches_in(stage))
         if self._init:
             load_weights(network, self._init.weights_path(str(self._init.last_stage)))
         elif stage == "1":
             network.decoder.load_state_dict(self._trained_autoencoder.decoder.state_dict())
         else:
-            load_weights(network, self._run.weights_path(str(int(stage) - 1)))
+            before = recipe.stages[recipe.stages.index(stage) - 1]
+            load_weights(network, self._run.weights_path(before), may_lack=("branch",))
+        if settings.trains == "estimators":
+            network.train_estimators_alone()
         codes = self._codes if settings.shape_target == "code" else {}
         collate = partial(collate_objects, self._dataset, self._run.record, settings, codes)
         splits = self._with_objects("train"), self._with_objects("val")
-        return Task(network, partial(_measure_objects, network, settings), collate, *splits)
+        return Task(network, ObjectLosses(network, settings, stage_losses(recipe, stage), bins), collate, *splits)
 
     def _with_objects(self, split: Split) -> list[Sample]:
         return [sample for sample in self._dataset.samples(split) if not sample.view.objects.ignore.all()]
@@ -112,40 +116,3 @@ def _measure_shapes(network: VoxelAutoencoder, batch: Batch) -> Figures:
 
 def _measure_layout(network: DispNet, batch: Batch) -> Figures:
     return {"loss": layout_loss(network(batch["coarse_images"]), batch["inverse_depth"])}
-
-
-def _measure_objects(network: ObjectNetwork, stage: ObjectStage, batch: Batch) -> Figures:
-    features = network(batch["images"], batch["coarse_images"], batch["regions"], batch["corners"])
-    positives = len(batch["rotation_bins"])
-    factors = network.factors(features[:positives])
-    losses = pose_losses(factors, batch["rotation_bins"], batch["translation_m"], batch["scales_m"])
-    errors = {
-        "translation_error_m": (factors.translation_m - batch["translation_m"]).norm(dim=1).median(),
-        "scale_error": (factors.log_scale[:, None] - batch["scales_m"].log())
-        .abs()
-        .mean(2)
-        .amin(1)
-        .nanmedian()
-        .nan_to_num()
-        / np.log(2),
-        "rotation_bin_accuracy": (factors.rotation_logits.argmax(1, True) == batch["rotation_bins"])
-        .any(1)
-        .float()
-        .mean(),
-    }
-    codes = factors.shape_code[batch["shaped"]]
-    if len(codes) > 1 and stage.shape_target == "code":
-        losses["shape"] = code_loss(codes, batch["codes"])
-    elif len(codes) > 1:  # batch norm needs two rows
-        logits = network.decoder(codes)
-        losses["shape"], errors["shape_iou"] = binary_loss(logits, batch["grids"]), mean_iou(logits, batch["grids"])
-    if stage.boxes == "proposed":
-        is_positive = torch.arange(len(features), device=features.device) < positives
-        losses["objectness"] = binary_loss(network.objectness_logits(features), is_positive)
-    total = torch.stack([getattr(stage, f"{name}_weight") * loss for name, loss in losses.items()]).sum()
-    return {"loss": total} | {f"{name}_loss": loss for name, loss in losses.items()} | errors
-
-
-def mean_iou(logits: Tensor, grids: Tensor) -> Tensor:
-    filled = logits.detach().sigmoid() > OCCUPIED
-    return ((filled & grids).sum((1, 2, 3)) / (filled | grids).sum((1, 2, 3)).clamp(min=1)).mean()

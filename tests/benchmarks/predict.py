@@ -14,21 +14,22 @@ import torch
 import f3dkit
 from data_tools.photos import read_photo
 from f3dkit.devices import autocast
+from f3dkit.export.formats import export
 from f3dkit.models.lift.backbone import PATCH_PX, Backbone
 from f3dkit.models.lift.canvas import grid_for
-from f3dkit.predict.files import find_photos, write_outputs
+from f3dkit.predict.files import find_photos
 
 
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.option("--count", default=40, help="Photos to time.")
 def main(folder, count):
-    predictor, vit, ours, bare = f3dkit.load(device="cpu"), Backbone().vit, [], []
+    predictor, vit, ours, bare = f3dkit.load(device="cpu"), Backbone().on(torch.device("cpu"), "auto").vit, [], []
     with tempfile.TemporaryDirectory() as out:
         for path in find_photos([folder])[: count + 1]:  # the first one warms up
             start = time.perf_counter()
             photo = read_photo(path)
-            write_outputs(predictor(photo), photo.pixels, Path(out), path.stem, {"json"})
+            export(predictor(photo), photo, out, path.stem, {"json"})
             ours.append(time.perf_counter() - start)
 
             columns, rows = grid_for(*photo.pixels.shape[1::-1], predictor.run.record.recipe.tokens)

@@ -1,5 +1,4 @@
 import json
-import re
 import subprocess
 import sys
 
@@ -51,21 +50,9 @@ def test_wrong_usage_and_missing_runs(trained, tmp_path):
     assert "can't name a run" in run_f3d("train", "--name", "../up", "--workspace", trained, status=1).stderr
 
 
-def test_every_listed_setting_can_be_set():
-    listed = re.split(r"^(\S+) \(preset paper\)\n", run_f3d("recipes", "--preset", "paper").stdout, flags=re.MULTILINE)[
-        1:
-    ]
-    assert listed[::2] == list(recipes.RECIPES)
-    for name, settings in zip(listed[::2], listed[1::2], strict=True):
-        assert (
-            recipes.with_overrides(recipes.RECIPES[name]["demo"], settings.splitlines())
-            == recipes.RECIPES[name]["paper"]
-        )
-
-
 def test_the_demo_ends_with_tables_and_pictures_of_a_toy_run(tmp_path, monkeypatch):
-    presets = recipes.RECIPES["factored3d"]
-    monkeypatch.setitem(presets, "demo", recipes.with_overrides(presets["demo"], QUICK[1::2]))
+    quick = recipes.with_overrides(recipes.builtin_recipe("factored3d", "demo"), QUICK[1::2])
+    monkeypatch.setitem(recipes.RECIPES, "factored3d", ("", lambda _: quick))
     output = run_f3d("demo", "--workspace", tmp_path, "--workers", 1).stdout
     assert "Table 4.1" in output and "toy run" in output.splitlines()[-1]
     assert len(list(tmp_path.glob("results/demo/*.png"))) >= 2

@@ -1,3 +1,6 @@
+from dataclasses import fields
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.linalg import logm
@@ -5,8 +8,10 @@ from scipy.spatial.transform import Rotation
 
 from data_tools.frames import axis_rotation, matrix_from_wxyz, wxyz_from_matrix
 from f3dkit.evaluation import metrics
+from f3dkit.evaluation.bootstrap import Houses, estimate
+from f3dkit.evaluation.maps import layout_errors
+from f3dkit.evaluation.objects import ObjectErrors
 from f3dkit.evaluation.scene_iou import object_points, scene_iou
-from f3dkit.evaluation.scoring import ObjectErrors
 
 
 def test_voxel_iou_matches_sets():
@@ -27,31 +32,30 @@ def test_rotation_error_is_the_thesis_matrix_logarithm():
 def test_cases_worked_out_on_paper():
     assert metrics.translation_error_m(np.array([1, 2, 3]), np.array([4, 6, 3])) == 5
     assert metrics.scale_error(np.array([2, 0.25, 3]), np.array([1, 1, 3])) == 1  # (1 + 2 + 0) / 3
-    errors = metrics.layout_errors(np.full((1, 1), 2.0), np.array([[4.0, 1.0], [2.0, 0.0]]))  # 0 is not scored
+    pictures = SimpleNamespace(layout_depth_m=lambda: np.array([[4.0, 1.0], [2.0, 0.0]]))  # 0 is not scored
+    errors = layout_errors(
+        SimpleNamespace(view=SimpleNamespace(has_maps=True), pictures=pictures), np.full((1, 1), 2.0)
+    )
     assert errors == pytest.approx({"inverse_depth_l1": 0.75 / 3, "depth_mean_m": 1, "depth_relative": 1.5 / 3})
 
 
 def test_thresholds_are_strict_and_missing_factors_are_null():
-    errors = ObjectErrors(
-        held_out=np.zeros(4, bool),
-        shape_iou=np.array([0.1, 0.25, 0.35, 0.9]),
-        rotation_deg=np.array([1, 29, 30, 180]),
-        translation_m=np.full(4, np.nan),
-        scale=np.array([0.1, 0.2, 0.4, 0.5]),
-    )
-    assert errors.summary() == pytest.approx(
-        {
-            "count": 4,
-            "shape_pass_share": 0.5,
-            "shape_iou_median": 0.3,
-            "rotation_pass_share": 0.5,
-            "rotation_median_deg": 29.5,
-            "translation_pass_share": None,
-            "translation_median_m": None,
-            "scale_pass_share": 0.75,
-            "scale_median": 0.3,
-        }
-    )
+    columns = {field.name: np.full(4, np.nan) for field in fields(ObjectErrors)} | {
+        "house": np.full(4, "a"),
+        "shape_iou": np.array([0.1, 0.25, 0.35, 0.9]),
+        "rotation_deg": np.array([1, 9, 30, 180]),
+        "scale": np.array([0.1, 0.2, 0.4, 0.5]),
+    }
+    expected = {
+        "count": 4,
+        **{"shape_pass_share": 0.5, "shape_above_0.5": 0.25, "shape_iou_median": 0.3, "shape_iou_mean": 0.4},
+        **{"rotation_pass_share": 0.5, "rotation_within_10deg": 0.5, "rotation_within_5deg": 0.25},
+        **{"rotation_median_deg": 19.5, "rotation_mean_deg": 55},
+        **{"scale_pass_share": 0.75, "scale_within_0.3": 0.5, "scale_within_0.2": 0.25},
+        **{"scale_median": 0.3, "scale_mean": 0.3},
+    }
+    figures = {key: estimate(draws) for key, draws in ObjectErrors(**columns).factor_figures(Houses(["a"])).items()}
+    assert figures == pytest.approx(dict.fromkeys(figures) | expected)
 
 
 def test_object_points_follow_the_pose():

@@ -7,6 +7,7 @@ from torch import nn
 
 from data_tools.errors import InputError
 from f3dkit.losses.factors import pose_losses
+from f3dkit.models.blocks import channels_last, conv3d
 from f3dkit.models.dispnet import DispNet
 from f3dkit.models.object_network import Factors, ObjectNetwork
 from f3dkit.models.resnet import ResNetTrunk, pretrained_resnet, shrink_kernels
@@ -73,3 +74,14 @@ def test_pose_losses_on_paper():
     assert {name: loss.item() for name, loss in losses.items()} == pytest.approx(
         {"rotation": math.log(24), "translation": 3, "scale": 3}
     )
+
+
+@pytest.mark.parametrize("side", [2, 4])
+def test_a_3d_convolution_has_the_same_gradient_in_bfloat16(side):
+    layer, gradients = conv3d(64, 64)[0], []
+    channels_last(layer)
+    grids, pull = torch.randn(2, 4, 64, side, side, side, generator=torch.Generator().manual_seed(0))
+    for enabled in (False, True):
+        with torch.autocast("cpu", torch.bfloat16, enabled=enabled):
+            gradients += torch.autograd.grad((layer(grids) * pull).sum(), layer.weight)
+    assert (gradients[0] - gradients[1]).norm() < 0.02 * gradients[0].norm()

@@ -13,8 +13,9 @@ from data_tools.dataset import Dataset
 from data_tools.frames import matrix_from_wxyz, quarter_turns
 from data_tools.store.workspace import Workspace
 from data_tools.views import Objects
-from f3dkit.evaluation import scoring
-from f3dkit.evaluation.boxes_3d import BoxErrors, Detections
+from f3dkit.evaluation.bootstrap import Houses
+from f3dkit.evaluation.detection import Detections
+from f3dkit.evaluation.objects import object_errors
 from f3dkit.losses.factors import layout_loss, pose_losses
 from f3dkit.models.object_network import Factors
 from f3dkit.runs import Run
@@ -138,18 +139,16 @@ def test_a_turned_description_of_the_same_object_is_perfect_only_if_the_front_is
     x, y, z = np.moveaxis(np.rint(cells @ R_truth_turned.T + 15.5).astype(int), -1, 0)
     predicted = as_prediction(turned, voxels=dataset.shapes.grids(truth)[:, x, y, z])
     scene = Scene(sample.view.camera, "given", predicted, np.ones((2, 2)))
-    np.testing.assert_allclose(
-        scoring.object_errors(dataset, sample, scene).rotation_deg, (0, 90, 180, 90)[turn], atol=1e-3
-    )
+    np.testing.assert_allclose(object_errors(dataset, sample, scene).rotation_deg, (0, 90, 180, 90)[turn], atol=1e-3)
     frontless = replace(
         sample, view=replace(sample.view, objects=replace(truth, front_known=np.zeros(len(truth), bool)))
     )
-    errors, box_errors = scoring.object_errors(dataset, frontless, scene), BoxErrors.of(predicted, truth)
+    errors, as_boxes = object_errors(dataset, frontless, scene), object_errors(dataset, sample, scene)
     np.testing.assert_allclose([errors.rotation_deg, errors.scale, 1 - errors.shape_iou], 0, atol=1e-3)
-    np.testing.assert_allclose([box_errors.rotation_deg, box_errors.size, 1 - box_errors.iou], 0, atol=1e-3)
+    np.testing.assert_allclose([as_boxes.rotation_mod90_deg, as_boxes.size, 1 - as_boxes.iou3d], 0, atol=1e-3)
 
 
-def test_average_precision_with_repeats_ignored_objects_and_merged_classes():
+def test_average_precision_with_repeats_ignored_objects_and_merged_classes(dataset):
     def cubes(*rows):
         return Objects.without_shapes(
             [(n, (0, 0, 1, 1), (1, 0, 0, 0), (x, 0, 3), (1, 1, 1), i) for n, x, i in rows], False
@@ -158,8 +157,10 @@ def test_average_precision_with_repeats_ignored_objects_and_merged_classes():
     truth = cubes(("table", 0, False), ("desk", 5, False), ("table", 10, True))
     found = cubes(("table", 0, False), ("table", 0.1, False), ("table", 10, False), ("table", 5.7, False))
     detections = Detections({"desk": "table"})
-    detections.add(as_prediction(found, score=np.array([0.9, 0.8, 0.7, 0.6])), truth)
-    figures = detections.summary()
+    sample = dataset.samples("train")[0]
+    sample = replace(sample, view=replace(sample.view, objects=truth))
+    detections.add(dataset, sample, as_prediction(found, score=np.array([0.9, 0.8, 0.7, 0.6])))
+    figures = {key: draws[0] for key, draws in detections.box_figures(Houses([sample.view.house_id])).items()}
     assert figures["map@0.15"] == pytest.approx((1 + 2 / 3) / 2), "a hit, a repeat, neither, and a hit at IoU 0.18"
     assert figures["ap@0.25/table"] == 0.5
 

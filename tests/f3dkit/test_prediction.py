@@ -1,18 +1,18 @@
 import json
+import re
 import shutil
+from pathlib import Path
+from urllib.parse import unquote
 
 import numpy as np
 import pytest
-import trimesh
 from PIL import ExifTags, Image
 
 import f3dkit
 from data_tools.errors import InputError
-from data_tools.frames import Camera, axis_rotation, wxyz_from_matrix
 from data_tools.photos import read_photo
-from f3dkit.export.glb import write_glb
 from f3dkit.predict.factored3d import filled_share
-from f3dkit.scene import Scene, SceneObjects
+from f3dkit.scene import Scene
 from tests.conftest import run_f3d
 
 BOXES = [{"box_2d": [10, 20, 90, 100], "category": "lit $d'été$"}, {"box_2d": [60, 5, 150, 70]}]
@@ -41,7 +41,7 @@ def test_the_command_writes_what_the_api_returns(trained, predictor, pixels, tmp
     run_f3d("predict", tmp_path / "my room.v2.PNG", "--run", "factored3d", "--workspace", trained, *options)
 
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
-        f"my room.v2.{s}" for s in ("json", "npz", "glb", "png")
+        f"my room.v2.{s}" for s in ("json", "npz", "glb", "png", "html")
     }
     document = json.loads((tmp_path / "out" / "my room.v2.json").read_text())
     assert document["format_version"] == 1
@@ -136,18 +136,45 @@ def test_bad_boxes_are_explained(run_folder, pixels, tmp_path, text, message):
     assert message in run_f3d("predict", tmp_path / "a.png", *options, status=1).stderr
 
 
-def test_the_glb_puts_voxels_where_the_pose_says(pixels, tmp_path):
-    voxels = np.zeros((1, 32, 32, 32), np.float16)
-    voxels[0, 16:, :, 16:] = 0.5  # the object's +x, +z quarter; the surface at 0.25 lies on the cells' walls
-    R_camera_object = np.diag([1, -1, -1]) @ axis_rotation("y", np.pi / 2)
-    size, pose = np.array([[2.0, 1, 4]]), (np.array([[1.0, 0.5, 5]]), wxyz_from_matrix(R_camera_object)[None])
-    objects = SceneObjects(np.array(["bed"]), np.ones(1), np.array([[0.0, 0, 50, 50]]), *pose, size, voxels, size)
-    scene = Scene(Camera.centred(160, 120, 100), "given", objects, np.full((4, 4), 9.0))
-    document = trimesh.load_scene(write_glb(scene, pixels, tmp_path / "a.glb"))
-    T_scene_bed, name = document.graph["bed-1"]
-    bed = document.geometry[name].copy().apply_transform(T_scene_bed)
-    np.testing.assert_allclose(bed.bounds, [[1, -1, -6], [3, 0, -5]], atol=1e-5)
-    assert bed.is_watertight and bed.volume == pytest.approx(2, rel=0.02)
+def test_a_batch_is_its_photos_one_by_one(predictor, pixels):
+    photos, boxes = [pixels, Image.fromarray(pixels[:, ::-1])], [BOXES, BOXES[:1]]
+    cameras = [(130, 130, 80, 60), None]
+    for scene, *own in zip(predictor(photos, cameras, boxes), photos, cameras, boxes, strict=True):
+        np.testing.assert_array_equal(scene.objects.translation_m, predictor(*own).objects.translation_m)
+    assert [scene.camera.fx for scene in predictor(np.stack([pixels] * 2), cameras[0], boxes)] == [130, 130]
+    with pytest.raises(InputError, match="1 box lists"):
+        predictor(photos, boxes=boxes[:1])
+
+
+@pytest.mark.parametrize(
+    ("mode", "suffix"), [("CMYK", "jpg"), ("L", "JPEG"), ("RGBA", "webp"), ("LA", "png"), ("P", "png")]
+)
+def test_other_colour_modes_give_the_same_pixels(pixels, tmp_path, mode, suffix):
+    Image.fromarray(pixels).convert(mode).save(path := tmp_path / f"комната 1.{suffix}", quality=100, lossless=True)
+    expected = np.array(Image.fromarray(pixels).convert({"CMYK": "RGB"}.get(mode, mode)).convert("RGB"), int)
+    assert np.abs(read_photo(path).pixels - expected).mean() < 2
+
+
+def test_clear_pixels_are_white_whatever_lies_under_them(pixels):
+    assert (read_photo(np.dstack([pixels, np.zeros_like(pixels[..., 0])])).pixels == 255).all()
+
+
+def test_heic_is_read_as_displayed():
+    photo = read_photo(Path(__file__).parent / "quadrants.heic")
+    assert photo.pixels.shape == (96, 64, 3) and photo.exif_focal_px == pytest.approx(26 * 115.4 / 43.27, rel=1e-3)
+    corners = photo.pixels[10::70, 10::44].reshape(4, 3)
+    np.testing.assert_allclose(corners, [(255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)], atol=20)
+
+
+def test_a_folder_gets_an_index_whose_names_stay_text(run_folder, pixels, tmp_path):
+    for name in ("index.jpg", "<b>#1 & ü.jpg"):
+        Image.fromarray(pixels).save(tmp_path / name)
+    (tmp_path / "broken.jpg").write_text("no")
+    run_f3d("predict", tmp_path, "--run", run_folder, "--formats", "html", "--out", tmp_path / "out", status=1)
+    page = (tmp_path / "out/index-2.html").read_text("utf-8")
+    links = [unquote(link) for link in re.findall(r'<a href="([^"#]+)"', page)]
+    assert len(links) == 2 and all("<canvas" in (tmp_path / "out" / link).read_text("utf-8") for link in links)
+    assert "&lt;b&gt;#1 &amp; ü.jpg" in page and "broken.jpg" in page and str(tmp_path) not in page
 
 
 def test_a_cube_grid_gives_the_tight_size():

@@ -111,14 +111,16 @@ def test_a_non_finite_loss_stops_training(trained, dataset, tmp_path):
 
 def test_trained_work_is_kept_shared_and_never_replaced_unasked(trained, tmp_path):
     root = shutil.copytree(trained, tmp_path / "workspace")
-    f3d = partial(run_f3d, "train", "--workspace", root, "--workers", 1)
+    f3d = partial(run_f3d, "train", "--stage", "3", "--workspace", root, "--workers", 1)
     original = find_run("factored3d", root).record
     f3d()
     assert "--overwrite" in f3d("--set", "stage3.learning_rate=0.01", status=1).stderr
     assert "seed" in f3d("--seed", 5, status=1).stderr
     assert find_run("factored3d", root).record == original
 
-    variant = train(Workspace(root), name="variant", overrides=[*QUICK[1::2], "stage3.learning_rate=0.01"]).record
+    variant = train(
+        Workspace(root), None, "3", name="variant", overrides=[*QUICK[1::2], "stage3.learning_rate=0.01"]
+    ).record
     assert [variant.stages[stage] == original.stages[stage] for stage in STAGES] == [True] * 4 + [False]
     f3d("--name", "variant", "--overwrite", *QUICK)
     assert find_run("variant", root).record == original and len(list(root.glob("runs/variant/*.safetensors"))) == 5

@@ -1,6 +1,6 @@
 """The frozen backbone."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import timm
@@ -9,6 +9,7 @@ from timm.layers import resample_abs_pos_embed
 from torch import Tensor, nn
 
 from data_tools.photos import resized
+from f3dkit.devices import uses_bfloat16
 from f3dkit.models.lift.canvas import Window
 from f3dkit.models.pretrained import load_pretrained, normalised
 
@@ -29,6 +30,15 @@ class Backbone(nn.Module):
                 torch.manual_seed(0)
                 self.vit = timm.create_model(HUB_NAME, dynamic_img_size=True)
         self.requires_grad_(False).eval()
+        self._in_bfloat16 = False
+
+    def on(self, device: torch.device, precision: str) -> Self:
+        """Weights are converted once, where autocast would do it for every image."""
+        self._in_bfloat16 = uses_bfloat16(device, precision)
+        for layer in self.modules():
+            if self._in_bfloat16 and isinstance(layer, nn.Linear):
+                layer.bfloat16()
+        return self.to(device)
 
     def forward(self, image: np.ndarray, window: Window) -> tuple[Tensor, Tensor]:
         """An RGB image of any size -> (rows, columns, CHANNELS) tokens, and the (CHANNELS,) class tokens."""
@@ -38,8 +48,9 @@ class Backbone(nn.Module):
         positions = resample_abs_pos_embed(vit.pos_embed, list(window.canvas[::-1]))
         own = positions[:, 1:].unflatten(1, window.canvas[::-1])[:, top : top + rows, left : left + columns]
         x, levels = torch.cat([vit.cls_token + positions[:, :1], (patches + own).flatten(1, 2)], dim=1), []
-        for index, block in enumerate(vit.blocks):
-            x = block(x)
-            levels += [vit.norm(x[0])] if index in BLOCKS else []
+        with torch.autocast(x.device.type, torch.bfloat16, enabled=self._in_bfloat16):
+            for index, block in enumerate(vit.blocks):
+                x = block(x)
+                levels += [vit.norm(x[0])] if index in BLOCKS else []
         tokens = torch.cat(levels, dim=-1).float()
         return tokens[1:].reshape(rows, columns, CHANNELS), tokens[0]

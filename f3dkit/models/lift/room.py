@@ -70,7 +70,8 @@ class _GlobalBlock(nn.Module):
         normed = self.norm(x)
         coarse = F.avg_pool2d(normed.permute(0, 3, 1, 2), 3, ceil_mode=True).flatten(2).transpose(1, 2)
         parts = (self.query(normed).flatten(1, 2), *self.key_value(coarse).chunk(2, -1))
-        mixed = F.scaled_dot_product_attention(*(part.unflatten(-1, (_HEADS, -1)).transpose(1, 2) for part in parts))
+        query, key, value = (part.unflatten(-1, (_HEADS, -1)).transpose(1, 2) for part in parts)
+        mixed = (query @ (key.mT * key.shape[-1] ** -0.5)).softmax(-1) @ value  # with few keys, quicker than fused
         return x + self.out(mixed.transpose(1, 2).flatten(2)).view_as(x)
 
 

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from data_tools.dataset import Sample
 from data_tools.frames import Camera, wxyz_from_matrix
-from f3dkit.devices import autocast, to_array
+from f3dkit.devices import to_array
 from f3dkit.models.lift.backbone import Backbone
 from f3dkit.models.lift.canvas import Window, grid_for
 from f3dkit.models.lift.geometry import level_axes, phase
@@ -37,14 +37,13 @@ class Lift:
         self.heads = LiftHeads(self.recipe, len(self.classes))
         load_weights(self.heads, run.weights_path("heads"))
         self.heads.to(device).eval()
-        self._backbone = Backbone(self.recipe.pretrained).to(device)
+        self._backbone = Backbone(self.recipe.pretrained).on(device, self.recipe.precision)
 
     @torch.inference_mode()
     def study(self, pixels: np.ndarray, camera: Camera | None, source: IntrinsicsSource) -> "_Study":
         (height, width, _), count = pixels.shape, self.recipe.tokens
         window = Window.of(camera, count) if camera else Window.whole(width, height, count)
-        with autocast(self.device, self.recipe.precision):
-            tokens, summary = self._backbone(pixels, window)
+        tokens, summary = self._backbone(pixels, window)
         return self.study_tokens(tokens, summary, (width, height), camera, source)
 
     def study_view(self, sample: Sample) -> "_Study":
@@ -89,6 +88,9 @@ class _Study:
         return self._scene(
             in_tokens, classes, scores, min(min_score, scores[0]) if keep_best else min_score, boxes, names
         )
+
+    def cues(self, boxes: np.ndarray) -> dict[str, np.ndarray]:
+        return {}
 
     def _scene(
         self,

@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -18,7 +17,6 @@ from data_tools.store.files import new_shard, open_shard
 from data_tools.store.views import Pictures, read_views, view_count
 from data_tools.store.workspace import VIEWS, Job, Plan, Workspace
 from data_tools.views import View
-from f3dkit.devices import autocast
 from f3dkit.models.lift.backbone import CHANNELS, Backbone
 from f3dkit.models.lift.canvas import Window
 from f3dkit.recipes import LiftRecipe
@@ -58,27 +56,28 @@ def ensure_features(workspace: Workspace, recipe: LiftRecipe, device: torch.devi
 
 
 def features_plan(workspace: Workspace, recipe: LiftRecipe, device: torch.device) -> Plan:
-    backbone = cache(lambda: Backbone(recipe.pretrained).to(device))
     jobs = [
-        Job(shard.name, partial(_write, shard, backbone, recipe, device), view_count(shard))
-        for shard in workspace.shards(*VIEWS)
+        Job(shard.name, partial(_write, shard, recipe, device), view_count(shard)) for shard in workspace.shards(*VIEWS)
     ]
     settings = {name: getattr(recipe, name) for name in ("tokens", "pretrained", "snapshot_chance")}
-    return Plan("features", settings | {"version": VERSION}, VIEWS, jobs, "views", lambda _: {}, in_process=True)
+    in_process = device.type != "cpu"  # a process for each core beats the backbone's own threads
+    return Plan("features", settings | {"version": VERSION}, VIEWS, jobs, "views", lambda _: {}, in_process=in_process)
+
+
+@cache
+def _backbone(pretrained: bool, device: torch.device) -> Backbone:
+    return Backbone(pretrained).on(device, "auto")
 
 
 @torch.inference_mode()
-def _write(
-    view_shard: Path, backbone: Callable[[], Backbone], recipe: LiftRecipe, device: torch.device, path: Path
-) -> None:
+def _write(view_shard: Path, recipe: LiftRecipe, device: torch.device, path: Path) -> None:
     with new_shard(path) as file:
         for row, view in enumerate(read_views(view_shard)):
             pictures, window = Pictures(view_shard, row), Window.of(view.camera, recipe.tokens)
             image, rng = pictures.image(), Random("snapshot", view.id)
             if view.split == "train" and not view.photographed and rng.chance(recipe.snapshot_chance):
                 image = as_snapshot(image, rng)
-            with autocast(device, "auto"):
-                values, summary = backbone()(image, window)
+            values, summary = _backbone(recipe.pretrained, device)(image, window)
             steps = values.abs().amax((0, 1)).clamp(min=1e-6) / 127
             codes, gains, whole = (
                 tensor.cpu().numpy() for tensor in ((values / steps).round().to(torch.int8), steps, summary)

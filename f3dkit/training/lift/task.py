@@ -9,6 +9,7 @@ from torch import Tensor
 
 from data_tools.dataset import Dataset
 from data_tools.errors import InputError
+from f3dkit.losses.factors import mean_iou
 from f3dkit.losses.lift import object_losses, region_losses, room_losses, shape_loss, vote_losses
 from f3dkit.models.lift.heads import COVERAGE, LiftHeads
 from f3dkit.models.lift.room import RoomOutputs
@@ -17,7 +18,7 @@ from f3dkit.recipes import LiftRecipe
 from f3dkit.runs import Run
 from f3dkit.training.batches import Batch
 from f3dkit.training.lift.batches import collate_tokens
-from f3dkit.training.tasks import Figures, Task, mean_iou
+from f3dkit.training.tasks import Figures, Task
 
 _PROPOSALS = 10  # of each image
 _WEIGHTS = {

@@ -1,0 +1,132 @@
+"""Commands that train."""
+
+from pathlib import Path
+
+import click
+
+from data_tools.settings import DATA_PRESETS
+from f3dkit.cli import options
+from f3dkit.recipes import RECIPES, STAGES, find_recipe, flat_settings, stage_label
+
+_overrides = click.option(
+    "--set", "overrides", multiple=True, metavar="KEY=VALUE", help="Change a setting. May be repeated."
+)
+
+
+@click.command()
+@click.option(
+    "--recipe", help="One of `f3d recipes`, a TOML file, or module:name.  [default: the run's, or factored3d]"
+)
+@click.option("--stage", type=click.Choice(STAGES), help="Stop after this stage.  [default: the recipe's last]")
+@click.option("--name", help="Of the run.  [default: the recipe's, or INIT-tuned]")
+@click.option("--init", metavar="NAME_OR_PATH", help="Fine-tune this run, with its recipe, on the workspace's data.")
+@click.option("--seed", type=click.IntRange(0, 2**32), help="[default: 0]")
+@_overrides
+@click.option("--overwrite", is_flag=True, help="Start from the recipe, and retrain the run's stages that differ.")
+@options.device
+@options.workers
+@options.workspace
+def train(
+    recipe: str | None,
+    stage: str | None,
+    name: str | None,
+    init: str | None,
+    seed: int | None,
+    overrides: tuple[str, ...],
+    overwrite: bool,
+    device: str,
+    workers: int | None,
+    root: Path,
+) -> None:
+    """Train up to a stage. A stopped run resumes with the settings that it had."""
+    from data_tools.store.workspace import Workspace
+
+    workspace = Workspace(root, workers)
+    workspace.require_data()
+    from f3dkit.runs import find_run
+    from f3dkit.training import pipeline
+
+    source = find_run(init, root) if init else None
+    run = pipeline.train(
+        workspace,
+        recipe,
+        stage,
+        init=source,
+        name=name,
+        seed=seed,
+        overrides=overrides,
+        overwrite=overwrite,
+        device=device,
+    )
+    click.echo(f"Run {run.name}, in {run.folder}")
+    for done, record in run.record.stages.items():
+        figures = ", ".join(f"{key} {value:.3f}" for key, value in record.validation.items() if "_loss" not in key)
+        effort = f"{record.steps} steps in {record.seconds / 60:.1f} min"
+        click.echo(f"{stage_label(done)}: {effort}. Validation: {figures or 'none'}")
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[RECIPE]...")
+@click.option("--preset", type=click.Choice(list(DATA_PRESETS)), help="[default: the workspace's]")
+@options.workspace
+def recipes(names: tuple[str, ...], preset: str | None, root: Path) -> None:
+    """List the recipes, with the settings that `train --set` changes.
+
+    A variant of factored3d shows only those that differ, unless it is named.
+    """
+    import json
+
+    from data_tools.store.workspace import Workspace
+
+    chosen = Workspace(root).settings.changed(preset=preset).preset
+    base = flat_settings(find_recipe("factored3d", chosen))
+    for name in names or RECIPES:
+        settings = flat_settings(find_recipe(name, chosen))
+        is_whole = names or name in ("factored3d", "lift")
+        click.echo(f"{name} (preset {chosen})" + (f": {RECIPES[name][0]}" if name in RECIPES else ""))
+        for key, value in settings.items():
+            if key != "name" and (is_whole or key not in base or base[key] != value):
+                click.echo(
+                    f"  {key} = {'none' if value is None else value if isinstance(value, str) else json.dumps(value)}"
+                )
+
+
+@click.command()
+@click.option(
+    "--recipe", "names", multiple=True, type=click.Choice(list(RECIPES)), help="May be repeated.  [default: all]"
+)
+@click.option("--seeds", type=click.IntRange(1, 100), default=1, help="Train each recipe this many times.")
+@click.option(
+    "--finetune-workspace",
+    "tuning_root",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Also fine-tune and test each run on this workspace.",
+)
+@_overrides
+@options.device
+@options.workers
+@options.workspace
+def reproduce(
+    names: tuple[str, ...],
+    seeds: int,
+    tuning_root: Path | None,
+    overrides: tuple[str, ...],
+    device: str,
+    workers: int | None,
+    root: Path,
+) -> None:
+    """Train and test every recipe, and write one report. If stopped, repeat the command to resume."""
+    from data_tools.store.workspace import Workspace
+
+    workspace, tuning = Workspace(root, workers), Workspace(tuning_root, workers) if tuning_root else None
+    workspace.require_data()
+    if tuning and tuning.root.resolve() == workspace.root.resolve():
+        raise click.BadParameter("It must be another workspace than --workspace.", param_hint="--finetune-workspace")
+    from f3dkit.evaluation.tables import as_text
+    from f3dkit.reproduction import claims, experiment
+
+    evaluation, page = experiment.reproduce(workspace, names, seeds, overrides, tuning, device)
+    click.echo(as_text(evaluation.report(), ("objects", "scene", "cues")))
+    if (verdicts := claims.claims_table(evaluation)).rows:
+        click.echo(f"\n{verdicts.body('simple')}")
+    click.echo(f"\nThe report is {page}, with every table beside it.")

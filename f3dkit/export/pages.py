@@ -1,0 +1,71 @@
+"""HTML pages that need no network and no other file. Every value is escaped as it is filled in."""
+
+import base64
+import io
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from PIL import Image
+
+from data_tools.photos import shrunk
+from data_tools.store.files import write_bytes
+from f3dkit.export.drawing import colour_of
+from f3dkit.export.summary import object_rows
+from f3dkit.export.world import T_world_camera
+from f3dkit.scene import Scene
+
+
+def data_url(image: Image.Image, kind: str = "jpeg") -> str:
+    image.convert("RGB").save(file := io.BytesIO(), kind, quality=85)
+    return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"
+
+
+def html_bytes(template: str, **values: object) -> bytes:
+    return _templates().get_template(template).render(values).encode(errors="replace")  # file names may not be text
+
+
+def write_html(template: str, path: Path, **values: object) -> None:
+    write_bytes(path, html_bytes(template, **values))
+
+
+def scene_page_bytes(scene: Scene, pixels: np.ndarray, glb: bytes, title: str, note: str) -> bytes:
+    colours = ["#{:02x}{:02x}{:02x}".format(*colour_of(index)) for index in range(len(scene.objects))]
+    data = {"camera": asdict(scene.camera), "T_world_camera": T_world_camera(scene).tolist(), "colours": colours}
+    return html_bytes(
+        "scene.html",
+        title=title,
+        note=note,
+        scene=scene,
+        rows=list(zip(colours, object_rows(scene), strict=True)),
+        photo=data_url(Image.fromarray(shrunk(pixels, 1280))),
+        data=data | {"glb": base64.b64encode(glb).decode()},
+        scripts=[
+            (files("f3dkit.export") / "viewer" / name).read_text("utf-8") for name in ("three.min.js", "viewer.js")
+        ],
+    )
+
+
+def index_card(title: str, page_name: str, scene: Scene, pixels: np.ndarray) -> dict[str, str]:
+    return {
+        "title": title,
+        "link": "./" + quote(page_name, errors="surrogateescape"),
+        "photo": data_url(Image.fromarray(shrunk(pixels, 240))),
+        "objects": ", ".join(scene.objects.category.tolist()) or "no furniture",
+    }
+
+
+def write_index(cards: Sequence[dict[str, str]], failures: Sequence[str], path: Path) -> None:
+    write_html("index.html", path, cards=cards, failures=failures)
+
+
+@cache
+def _templates() -> Environment:
+    return Environment(
+        loader=PackageLoader("f3dkit.export"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )

@@ -1,0 +1,78 @@
+"""OBJ meshes, PLY points, binvox grids and TIFF depth."""
+
+import io
+import re
+import zipfile
+
+import numpy as np
+from PIL import Image
+from scipy.spatial import KDTree
+
+from data_tools.binvox import Binvox
+from data_tools.frames import move_points
+from data_tools.photos import resized
+from data_tools.voxels import cell_centres
+from f3dkit.export.parts import Part
+from f3dkit.scene import OCCUPIED, Scene
+
+_POINT = np.dtype([("position", "<f4", 3), ("colour", "u1", 3), ("object", "<i4")])
+_PLY_HEADER = """ply
+format binary_little_endian 1.0
+comment f3dkit
+element vertex {}
+property float x
+property float y
+property float z
+property uchar red
+property uchar green
+property uchar blue
+property int object
+end_header
+"""
+
+
+def obj_bytes(parts: list[Part]) -> bytes:
+    """With a colour on each vertex."""
+    file, first = io.BytesIO(), 1
+    file.write(b"# f3dkit\n")
+    for part in parts:
+        file.write(f"o {_plain(part.name)}\n".encode())
+        np.savetxt(
+            file, np.c_[move_points(part.T_world_part, part.vertices), part.colours], "v %.5f %.5f %.5f %.3f %.3f %.3f"
+        )
+        np.savetxt(file, part.faces + first, "f %d %d %d")
+        first += len(part.vertices)
+    return file.getvalue()
+
+
+def ply_bytes(scene: Scene, parts: list[Part]) -> bytes:
+    """The centre of each filled cell, with its object's place in the JSON."""
+    clouds = []
+    for part in (part for part in parts if part.index is not None):
+        centres = cell_centres(scene.objects.voxels[part.index] > OCCUPIED) * scene.objects.voxel_extent_m[part.index]
+        cloud = np.empty(len(centres), _POINT)
+        cloud["position"], cloud["object"] = move_points(part.T_world_part, centres), part.index
+        cloud["colour"] = 255 * part.colours[KDTree(part.vertices).query(centres)[1]]
+        clouds.append(cloud)
+    return _PLY_HEADER.format(sum(map(len, clouds))).encode() + b"".join(cloud.tobytes() for cloud in clouds)
+
+
+def binvox_zip_bytes(scene: Scene) -> bytes:
+    """Each grid fills a unit cube: binvox can't stretch its axes apart."""
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.mkdir("f3dkit-voxels")
+        for name, grid in zip(scene.objects.names(), scene.objects.voxels, strict=True):
+            archive.writestr(f"f3dkit-voxels/{_plain(name)}.binvox", Binvox(grid > OCCUPIED, (-0.5,) * 3, 1).to_bytes())
+    return file.getvalue()
+
+
+def depth_tiff_bytes(scene: Scene) -> bytes:
+    """The empty room's depth in metres, in the photo's proportions."""
+    camera = scene.camera.fitted(min(max(scene.camera.width, scene.camera.height), 1024))
+    depth_m = 1 / resized(1 / scene.layout_depth_m, camera.width, camera.height)
+    Image.fromarray(depth_m.astype(np.float32)).save(file := io.BytesIO(), "TIFF", software="f3dkit")
+    return file.getvalue()
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[^\w-]", "_", name)

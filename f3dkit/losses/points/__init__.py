@@ -1,0 +1,1 @@
+"""The thesis's point clouds, and the distances between them."""

@@ -1,0 +1,1 @@
+"""Training every recipe, and setting the results beside the papers'."""

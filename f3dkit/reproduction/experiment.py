@@ -1,0 +1,89 @@
+"""`f3d reproduce`: every step is one that resumes, so the whole does."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from data_tools.store.files import write_text
+from data_tools.store.workspace import Workspace
+from f3dkit.evaluation import tables
+from f3dkit.evaluation.report import Evaluation, evaluate, prepared_dataset
+from f3dkit.recipes import RECIPES, AnyRecipe, LiftRecipe, builtin_recipe, flat_settings, with_overrides
+from f3dkit.reproduction.claims import claims_table
+from f3dkit.reproduction.page import write_page
+from f3dkit.runs import Run
+from f3dkit.training.pipeline import train
+
+log = logging.getLogger(__name__)
+
+
+def reproduce(
+    workspace: Workspace,
+    names: Sequence[str] = (),
+    seeds: int = 1,
+    overrides: Sequence[str] = (),
+    tuning: Workspace | None = None,
+    device: str = "auto",
+) -> tuple[Evaluation, Path]:
+    """Train the named recipes, or all, and test them. Returns their evaluation and the report's path.
+
+    Each override goes to the recipes that have its setting. With `tuning`, each run is fine-tuned and tested there too.
+    """
+    for own in filter(None, (workspace, tuning)):
+        for split in ("train", "test"):
+            prepared_dataset(own, split)  # a missing split stops us now, not after the training
+    recipes = _recipes(workspace, names, overrides)
+    runs: dict[str, list[Run]] = {recipe.name: [] for recipe in recipes}
+    for seed in range(seeds):
+        for recipe in recipes:
+            name = f"{recipe.name}-seed{seed}" if seed else recipe.name
+            log.info("== %s", name)
+            runs[recipe.name].append(train(workspace, recipe, name=name, seed=seed, device=device))
+    evaluation, tuned = _evaluate(workspace, runs, device), None
+    if tuning:
+        tuned_runs = {name: [_fine_tune(tuning, run, device) for run in own] for name, own in runs.items()}
+        tuned = _evaluate(tuning, tuned_runs, device)
+
+    folder = workspace.root / "results" / "reproduce"
+    tables.write_report(evaluation, evaluation.report(), folder)
+    write_text(folder / "claims.md", claims_table(evaluation).body("pipe") + "\n")
+    if tuned:
+        tables.write_report(tuned, tuned.report(), folder / "fine-tuned")
+    write_page(evaluation, tuned, [run for own in runs.values() for run in own], folder / "report.html")
+    return evaluation, folder / "report.html"
+
+
+def _recipes(workspace: Workspace, names: Sequence[str], overrides: Sequence[str]) -> list[AnyRecipe]:
+    preset = workspace.settings.preset
+    recipes = [builtin_recipe(name, preset) for name in dict.fromkeys(names or RECIPES)]
+    if not names:
+        control = replace(builtin_recipe("factored3d", preset), name="cue-control")  # if equal, it would repeat a row
+        can_lift = workspace.settings.voxel_fit == "tight"
+        recipes = [own for own in recipes if own != control and (can_lift or not isinstance(own, LiftRecipe))]
+
+    def has(recipe: AnyRecipe, assignment: str) -> bool:
+        return assignment.partition("=")[0].strip() in flat_settings(recipe)
+
+    # One that no recipe has goes to all, to be refused or to add a setting.
+    unknown = [text for text in overrides if not any(has(recipe, text) for recipe in recipes)]
+    return [with_overrides(own, [text for text in overrides if has(own, text) or text in unknown]) for own in recipes]
+
+
+def _fine_tune(workspace: Workspace, run: Run, device: str) -> Run:
+    """On true boxes, in batches of 16, as Li et al. do."""
+    recipe = run.record.recipe
+    stage, settings = (None, []) if isinstance(recipe, LiftRecipe) else ("1", ["stage1.batch_size=16"])
+    settings += [f"max_steps={recipe.max_steps}"]
+    return train(workspace, None, stage, init=run, seed=run.record.seed, overrides=settings, device=device)
+
+
+def _evaluate(workspace: Workspace, runs: dict[str, list[Run]], device: str) -> Evaluation:
+    evaluation = evaluate(workspace, [run for own in runs.values() for run in own], "test", device)
+    if (seeds := max(map(len, runs.values()))) == 1:
+        evaluation.heading.notes.append("Each recipe was trained once, so the intervals leave out training noise.")
+        return evaluation
+    evaluation.heading.notes.append(
+        f"Each figure is the mean of {seeds} seeds, and its interval includes their spread."
+    )
+    return evaluation.pooled({own[0].name: [run.name for run in own] for own in runs.values()})

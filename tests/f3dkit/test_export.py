@@ -1,0 +1,200 @@
+import io
+import json
+import os
+import shutil
+import struct
+import subprocess
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+
+from data_tools.binvox import Binvox
+from data_tools.errors import InputError
+from data_tools.frames import Camera, axis_rotation, wxyz_from_matrix
+from data_tools.meshes import Material, Mesh, join
+from data_tools.render.raycast import RayCaster
+from f3dkit.export.formats import SUFFIXES, export
+from f3dkit.export.summary import as_text
+from f3dkit.export.surfaces import grid_mesh
+from f3dkit.export.world import T_world_camera
+from f3dkit.scene import Plane, Scene, SceneObjects
+
+HOSTILE = "</script><img src=x onerror=alert(1)>\n\x1b[2J"
+R_CAMERA_WORLD = axis_rotation("z", 0.04) @ axis_rotation("x", 0.25) @ np.diag([1.0, -1, -1])
+CENTRES_M, SIZES_M = np.array([(-0.8, 0.3, -3.2), (0.9, 0.45, -2.8)]), np.array([(1.2, 0.6, 0.8), (0.5, 0.9, 0.5)])
+
+
+def in_camera(points_world):
+    return (np.array(points_world) - (0, 1.5, 0)) @ R_CAMERA_WORLD.T
+
+
+def known_scene(cx=160, cy=120):
+    """Two solid boxes before a wall, and a photo in which they are red and blue on green."""
+    camera, up = Camera(320, 240, 260, 260, cx, cy), R_CAMERA_WORLD[:, 1]
+    rotations = wxyz_from_matrix(np.array([R_CAMERA_WORLD @ axis_rotation("y", yaw) for yaw in (0.4, -1)]))
+    pose = (in_camera(CENTRES_M), rotations, SIZES_M, np.ones((2, 32, 32, 32), np.float16), SIZES_M)
+    objects = SceneObjects(np.array(["bed", HOSTILE]), np.array([0.9, 0.6]), np.zeros((2, 4)), *pose)
+    cube = trimesh.creation.box()
+    cubes = [Mesh.of(cube.vertices, cube.faces, Material()).moved(box) for box in objects.cuboids()]
+    owner = owners(cubes, np.zeros(3), camera.rays())
+    places = [np.argwhere(owner == index)[:, ::-1] for index in (0, 1)]
+    objects = replace(objects, box_2d=np.array([np.r_[own.min(0), own.max(0) + 1] for own in places], float))
+    wall = Plane("wall", R_CAMERA_WORLD[:, 2].tolist(), 4.5, in_camera([(-3, 0, -4.5), (3, 0, -4.5)]).tolist())
+    planes = (Plane("floor", up.tolist(), 1.5), Plane("ceiling", (-up).tolist(), 1.1), wall)
+    depth_m = 1 / np.max([camera.rays() @ plane.normal / -plane.distance for plane in planes], axis=0)
+    photo = np.array([(200, 30, 30), (30, 30, 200), (40, 160, 40)], np.uint8)[owner]
+    return Scene(camera, "given", objects, depth_m.astype(np.float32), tuple(up), planes), photo, owner
+
+
+def owners(meshes, origin, rays):
+    whole = join(meshes)
+    face = RayCaster(whole).first_hits(origin, rays.reshape(-1, 3)).face
+    return np.where(face >= 0, whole.face_material[face], -1).reshape(rays.shape[:2])
+
+
+def gltf_tree(path):
+    data = path.read_bytes()
+    return json.loads(data[20 : 20 + struct.unpack("<I", data[12:16])[0]])
+
+
+@pytest.mark.parametrize("centre", [(160, 120), (166, 109)])
+def test_through_its_own_camera_the_glb_shows_each_object_where_the_json_says(tmp_path, centre):
+    scene, photo, expected = known_scene(*centre)
+    tree = gltf_tree(path := export(scene, photo, tmp_path, "a", ["glb"])[0])
+    geometry = list(trimesh.load_scene(path, process=False).geometry.values())
+    poses = {node["name"]: np.reshape(node.get("matrix", np.eye(4)), (4, 4)).T for node in tree["nodes"]}
+    assert list(poses) == ["bed-1", f"{HOSTILE}-2", "room-floor", "room-wall-1", "camera"]
+    meshes = [
+        Mesh.of(own.vertices, own.faces, Material()).moved(T) for own, T in zip(geometry, poses.values(), strict=False)
+    ]
+
+    lens, eye = tree["cameras"][0]["perspective"], poses["camera"]
+    x, y = np.meshgrid((np.arange(320) + 0.5) / 160 - 1, 1 - (np.arange(240) + 0.5) / 120)
+    reach = np.tan(lens["yfov"] / 2)
+    seen = owners(
+        meshes, eye[:3, 3], np.dstack([x * reach * lens["aspectRatio"], y * reach, -np.ones_like(x)]) @ eye[:3, :3].T
+    )
+    for index, box in enumerate(scene.objects.box_2d):
+        places = np.argwhere(seen == index)[:, ::-1]
+        np.testing.assert_allclose(np.r_[places.min(0), places.max(0) + 1], box, atol=3)
+        assert ((seen == index) & (expected == index)).sum() > 0.93 * (expected == index).sum()
+    assert (seen >= 0).mean() > 0.98, "the room is behind all the rest"
+
+    np.testing.assert_allclose([pose[:3, 3] for pose in poses.values()][:2], CENTRES_M, atol=1e-6)
+    np.testing.assert_allclose(poses["bed-1"][:3, :3], axis_rotation("y", 0.4), atol=1e-6)
+    np.testing.assert_allclose([mesh.vertices[:, 1].min() for mesh in meshes], 0, atol=1e-4)
+    np.testing.assert_allclose([own.face_normals[0] for own in geometry[2:]], [(0, 1, 0), (0, 0, 1)], atol=1e-4)
+    assert [np.median(own.visual.vertex_attributes["color"], axis=0)[:3].argmax() for own in geometry] == [0, 2, 1, 1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_grid_gives_a_closed_outward_mesh_inside_its_box(seed):
+    grid = np.random.default_rng(seed).choice([0, 0.25, 0.26, 1], (12, 12, 12)) * (seed > 0)
+    mesh = grid_mesh(grid, np.array([1, 2, 3]))
+    solid = trimesh.Trimesh(mesh.vertices, mesh.faces)
+    assert solid.is_watertight and solid.volume > 1 and (np.abs(mesh.vertices) <= np.array([0.5, 1, 1.5]) + 1e-6).all()
+
+
+def test_a_mesh_follows_its_cells_and_drops_specks():
+    grid = np.zeros((32, 32, 32))
+    grid[16:, :, 16:] = grid[2, 2, 2] = 1
+    vertices = grid_mesh(grid, np.array([2, 1, 4])).vertices
+    np.testing.assert_allclose([vertices.min(0), vertices.max(0)], [(0, -0.5, 0), (1, 0.5, 2)], atol=0.03)
+
+
+def test_without_a_predicted_floor_the_objects_give_it():
+    scene, _, _ = known_scene()
+    np.testing.assert_allclose(T_world_camera(replace(scene, up=None, planes=())), T_world_camera(scene), atol=2e-3)
+
+
+def test_every_format_holds_the_same_scene_and_may_be_written_again(tmp_path):
+    scene, photo, _ = known_scene()
+    for _ in range(2):
+        assert len(export(scene, photo, tmp_path, "a", SUFFIXES)) == 9
+    meshes = trimesh.load_scene(tmp_path / "a.obj", split_objects=True, group_material=False).geometry
+    np.testing.assert_allclose(meshes["bed-1"].bounds.mean(0), CENTRES_M[0], atol=0.01)
+    cloud = trimesh.load(tmp_path / "a.ply")
+    np.testing.assert_allclose(cloud.vertices.reshape(2, -1, 3).mean(1), CENTRES_M, atol=1e-4)
+    assert cloud.colors[0].tolist() == pytest.approx([200, 30, 30, 255], abs=10)
+    with zipfile.ZipFile(tmp_path / "a.zip") as archive:
+        assert [name.count("/") for name in archive.namelist()] == [1, 1, 1]
+        assert Binvox.from_bytes(archive.read("f3dkit-voxels/bed-1.binvox")).grid.all()
+    np.testing.assert_allclose(Image.open(tmp_path / "a.tiff"), scene.layout_depth_m, rtol=1e-5)
+    assert "\x1b" not in as_text(scene) and len(as_text(scene).splitlines()) == 3
+
+    (tmp_path / "b.obj").write_text("v 0 0 0")
+    with pytest.raises(InputError, match="not an earlier result"):
+        export(scene, photo, tmp_path, "b", ["obj"])
+    with pytest.raises(InputError, match="320×240"):
+        export(scene, photo[:100], tmp_path, "c")
+
+
+def variants(tmp_path):
+    scene, photo, _ = known_scene(166, 109)
+    empty = scene.with_objects(np.zeros(2, bool))
+    kinds = {"whole": scene, "empty": empty, "unlevelled": replace(scene, up=None, planes=())}
+    kinds["bare"] = replace(empty, up=None, planes=())
+    return [path for stem, own in kinds.items() for path in export(own, photo, tmp_path, stem, SUFFIXES)]
+
+
+def test_the_glb_passes_khronos_validator(tmp_path):
+    has_it = shutil.which("node") and not subprocess.run(["node", "-e", "require('gltf-validator')"]).returncode
+    if not has_it and not os.environ.get("F3D_TEST_TOOLS"):
+        pytest.skip("needs gltf-validator from npm, on $NODE_PATH")
+    script = "require('gltf-validator').validateBytes(fs.readFileSync(0)).then(r => console.log(JSON.stringify(r)))"
+    for path in (path for path in variants(tmp_path) if path.suffix == ".glb"):
+        report = subprocess.run(["node", "-e", script], input=path.read_bytes(), capture_output=True, check=True)
+        issues = json.loads(report.stdout)["issues"]
+        assert issues["numErrors"] == issues["numWarnings"] == 0, issues["messages"][:3]
+
+
+@pytest.fixture
+def page():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium and not os.environ.get("F3D_TEST_TOOLS"):
+        pytest.skip("needs Chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])
+        page, faults = browser.new_page(offline=True, viewport={"width": 900, "height": 700}), []
+        page.on("pageerror", faults.append)
+        page.on("dialog", faults.append)
+        page.on("request", lambda request: request.url.startswith(("file:", "data:")) or faults.append(request))
+        yield page
+        browser.close()
+    assert not faults
+
+
+def test_the_page_draws_orbits_and_answers_clicks_offline(page, tmp_path):
+    variants(tmp_path)
+    for stem in ("bare", "unlevelled", "empty", "whole"):
+        page.goto((tmp_path / f"{stem}.html").as_uri())
+        page.wait_for_selector("body[data-state=drawn]")
+    scene, _, owner = known_scene(166, 109)
+    overlay, orbit = page.locator("#overlay"), page.locator("#orbit")
+    zoom = overlay.bounding_box()["width"] / 320
+
+    def shot(canvas):
+        return np.array(Image.open(io.BytesIO(canvas.screenshot())).convert("RGB").resize((320, 240)), int)
+
+    drawn = shot(overlay)
+    page.locator("#opacity").fill("0")
+    covered = np.abs(drawn - shot(overlay)).max(-1) > 25
+    assert (covered & (owner >= 0)).sum() > 0.9 * (covered | (owner >= 0)).sum()
+
+    for centre, text in zip(
+        scene.objects.translation_m, ("bed-1: 1.20 × 0.60 × 0.80 m, at 3.51 m", "<img src=x"), strict=True
+    ):
+        overlay.click(position=dict(zip("xy", (scene.camera.project(centre) * zoom).tolist(), strict=True)))
+        assert text in page.inner_text("#chosen")
+    before = shot(orbit)
+    y, x = np.median(np.argwhere(before[..., 0] > before[..., 1:].sum(-1) + 20), axis=0) * zoom
+    orbit.click(position={"x": x, "y": y})
+    assert page.inner_text("#chosen").startswith("bed-1")
+    orbit.drag_to(orbit, source_position={"x": 50, "y": 50}, target_position={"x": 120, "y": 50})
+    assert (np.abs(shot(orbit) - before).max(-1) > 25).mean() > 0.1 and page.inner_text("#chosen").startswith("bed-1")
