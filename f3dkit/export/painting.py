@@ -50,6 +50,7 @@ class Painter:
         """For (rows, columns, 3) points. What the objects hide is filled in."""
         at, is_seen = self._places(grid)
         hidden = self._in_box.any(0) | (self._owner >= 0)
+        hidden[[0, 1, -2, -1]] = hidden[:, [0, 1, -2, -1]] = True  # photos often have a border
         hidden = cv2.dilate(hidden.view(np.uint8), np.ones((2 * _EDGE_PX + 1,) * 2, np.uint8)).view(bool)
         is_seen &= ~hidden[at] & (grid[..., 2] < 1.04 * resized(self._scene.layout_depth_m, *hidden.shape[::-1])[at])
         if not is_seen.any():

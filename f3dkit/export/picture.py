@@ -48,7 +48,7 @@ def over_photo(scene: Scene, pixels: np.ndarray, side: int) -> Image.Image:
     draw, face, taken = ImageDraw.Draw(image), font(max(10, side // 55)), list[np.ndarray]()
     for index, box in enumerate(objects.cuboids()):
         for edge in projected_edges(box, camera):
-            draw.line(edge.ravel().clip(-1e4, 1e4).tolist(), colour_of(index), 1 + (side > 400))
+            draw.line(edge.ravel().clip(-1e4, 1e4).tolist(), colour_of(index))
     for index, corner in enumerate(objects.box_2d[:, :2] * camera.width / scene.camera.width):
         label = f"{index + 1} {' '.join(objects.category[index][:30].split())}"
         label += f" {objects.score[index]:.2f}" * bool(objects.score[index] < 1)

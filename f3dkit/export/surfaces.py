@@ -12,7 +12,8 @@ from data_tools.meshes import Material, Mesh
 from f3dkit.export.world import T_world_camera
 from f3dkit.scene import OCCUPIED, Scene
 
-_SPECK_SHARE = 0.02  # of the filled cells; smaller loose pieces are noise
+_LEG_CELLS, _MAX_LEG_GAIN = 16, 100
+_SPECK_SHARE = 0.005  # of the filled cells; smaller loose pieces are noise
 _TAUBIN_STEPS = (0.5, -0.53) * 8  # each shrinks or swells, so that thin legs survive
 _ROOM_CELL_M, _MAX_ROOM_CELLS = 0.04, 96
 _MAX_FLOOR_REACH_M = 12
@@ -39,7 +40,16 @@ def grid_mesh(grid: np.ndarray, extent_m: np.ndarray) -> Mesh:
 @lru_cache(maxsize=8)
 def object_meshes(scene: Scene) -> list[Mesh]:
     """Each in its own frame. Every format needs them, so they are kept for a while."""
-    return list(map(grid_mesh, scene.objects.voxels, scene.objects.voxel_extent_m))
+    objects = scene.objects
+    is_tight = np.array_equal(objects.size_m, objects.voxel_extent_m)
+    return list(map(grid_mesh, map(_with_legs, objects.voxels) if is_tight else objects.voxels, objects.voxel_extent_m))
+
+
+def _with_legs(grid: np.ndarray) -> np.ndarray:
+    """An object has some of itself at every height of its box, so a nearly empty layer keeps its likeliest cells."""
+    layers = np.sort(grid.swapaxes(0, 1).reshape(grid.shape[1], -1).astype(np.float32), axis=1)
+    gain = (1.1 * OCCUPIED / layers[:, -_LEG_CELLS].clip(min=1e-9)).clip(1, _MAX_LEG_GAIN)
+    return (grid * gain[:, None]).clip(max=1)
 
 
 def meshes_in_camera(scene: Scene) -> list[Mesh]:

@@ -56,5 +56,8 @@ def claims_table(evaluation: Evaluation) -> Printed:
     for claim in claims:
         if gap := evaluation.difference(claim.row, claim.other, claim.table, claim.column.key):
             figure, difference = claim.column.heading.replace("\n", " "), with_interval(claim.column, gap)
-            rows.append([claim.text, f"{claim.row} − {claim.other}", figure, difference, verdict(*gap[1:], claim.sign)])
+            low, high = (float(claim.column.text(bound)) for bound in gap[1:])  # as they are printed
+            rows.append(
+                [claim.text, f"{claim.row} − {claim.other}", figure, difference, verdict(low, high, claim.sign)]
+            )
     return Printed("Claims", ["Claim", "Compared", "Figure", "Difference, 95% interval", "Verdict"], rows)

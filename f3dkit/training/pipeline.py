@@ -242,5 +242,8 @@ def _copy_stage(run: Run, stage: str, key: str, source: Run, reason: str) -> Non
     log.info("%s: copied from the run %s, %s", stage_label(stage), source.name, reason)
     run.record.stages[stage] = source.record.stages[stage].model_copy(update={"key": key})
     with atomic(run.weights_path(stage)) as partial:
-        shutil.copyfile(source.weights_path(stage), partial)
+        try:
+            partial.hardlink_to(source.weights_path(stage))  # weights are never changed in place
+        except OSError:
+            shutil.copyfile(source.weights_path(stage), partial)
     run.save()

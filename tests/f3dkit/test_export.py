@@ -19,7 +19,7 @@ from data_tools.meshes import Material, Mesh, join
 from data_tools.render.raycast import RayCaster
 from f3dkit.export.formats import SUFFIXES, export
 from f3dkit.export.summary import as_text
-from f3dkit.export.surfaces import grid_mesh
+from f3dkit.export.surfaces import grid_mesh, object_meshes
 from f3dkit.export.world import T_world_camera
 from f3dkit.scene import Plane, Scene, SceneObjects
 
@@ -104,6 +104,13 @@ def test_a_mesh_follows_its_cells_and_drops_specks():
     grid[16:, :, 16:] = grid[2, 2, 2] = 1
     vertices = grid_mesh(grid, np.array([2, 1, 4])).vertices
     np.testing.assert_allclose([vertices.min(0), vertices.max(0)], [(0, -0.5, 0), (1, 0.5, 2)], atol=0.03)
+
+
+def test_unsure_legs_still_reach_the_floor():
+    scene, _, _ = known_scene()
+    scene.objects.voxels[0, :, :16] = 0
+    scene.objects.voxels[0, 4:8, :16, 4:8] = 0.05
+    assert object_meshes(scene)[0].vertices[:, 1].min() == pytest.approx(-0.3, abs=0.02)
 
 
 def test_without_a_predicted_floor_the_objects_give_it():

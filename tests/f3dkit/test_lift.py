@@ -19,6 +19,7 @@ from f3dkit.models.lift.geometry import heading, level_axes, turned
 from f3dkit.models.pretrained import normalised
 from f3dkit.models.weights import load_tensors
 from f3dkit.predict.lift.floor import rest_on_floor
+from f3dkit.predict.lift.footprints import behind_objects, footprints, without_repeats
 from f3dkit.predict.lift.walls import fit_walls, layout_depth_m
 from f3dkit.runs import SHIPPED, Run
 from f3dkit.scene import Scene
@@ -98,6 +99,16 @@ def test_objects_meet_at_one_floor_and_a_sure_one_moves_least():
     np.testing.assert_allclose((moved - resized / 2)[:2, 1], -height_m)
     assert 1.4 < height_m < 1.5 and abs(moved[0, 2] - 3) < 0.02 and moved[1, 2] < 2.8
     assert (moved[2] == centres[2]).all() and (resized[2] == 1).all()
+
+
+def test_a_repeat_loses_score_and_a_wall_gives_way_to_furniture():
+    centres = np.array([(0, 0, 3), (0.1, 0, 3), (0, 0, 3), (3, 0, 3)])
+    outlines = footprints(centres, np.array([(2, 1, 1), *[(0.5, 1, 0.5)] * 3]), np.full(4, np.pi / 2))
+    assert outlines[0].bounds == pytest.approx((-0.5, 2, 0.5, 4))
+    scores = without_repeats(np.array([0.9, 0.8, 0.7, 0.6]), np.array(["bed", "bed", "chair", "bed"]), outlines)
+    np.testing.assert_allclose(scores, [0.9, 0.16, 0.7, 0.6])
+    points = np.array([(0, 0.9, 3.6), (0, 0, 5), (-2, 0, 3.6), (0, 0, 1)])
+    np.testing.assert_allclose(behind_objects(points, outlines[:1]), [(0, 1, 4), *points[1:]])
 
 
 def test_a_stopped_run_resumes_to_the_same_weights(lifted, tmp_path, monkeypatch):

@@ -23,9 +23,10 @@
   const world = (await new THREE.GLTFLoader().parseAsync(glb.buffer, "")).scene;
   const meshes = world.children.filter((node) => node.isMesh);
   const objects = meshes.filter((mesh) => "index" in mesh.userData);
-  const bounds = new THREE.Box3().setFromObject(world).expandByPoint(new THREE.Vector3());
-  const middle = bounds.getCenter(new THREE.Vector3()).setY(0.5);
-  const reach = Math.max(bounds.getSize(new THREE.Vector3()).length(), 3);
+  const bounds = new THREE.Box3().expandByPoint(new THREE.Vector3());
+  (objects.length ? objects : meshes).forEach((mesh) => bounds.expandByObject(mesh));
+  const middle = bounds.getCenter(new THREE.Vector3()).setY(0.6);
+  const reach = Math.max(bounds.getSize(new THREE.Vector3()).length(), 3) + 1.5;
 
   // Layer 0 is the orbit view. Layer 1, drawn over the photo, has only the objects, in flat colours.
   for (const mesh of meshes.filter((mesh) => !objects.includes(mesh))) {
@@ -40,12 +41,12 @@
     outline.layers.enableAll();
     Object.assign(outline, { visible: false, renderOrder: 1 });
     outlines[mesh.userData.index] = outline;
-    mesh.add(tinted, outline);
+    mesh.add(tinted, outline, new THREE.LineSegments(edges, new THREE.LineBasicMaterial({ color })));
   }
-  const grid = new THREE.GridHelper(2 * Math.ceil(reach / 2), 2 * Math.ceil(reach / 2), "#b9bec4", "#b9bec4");
+  const grid = new THREE.GridHelper(2 * Math.ceil(reach), 2 * Math.ceil(reach), "#b9bec4", "#b9bec4");
   grid.position.set(Math.round(middle.x), -0.01, Math.round(middle.z));
   const sun = new THREE.DirectionalLight("white", 2);
-  const sky = new THREE.HemisphereLight("white", "#777", 1.9);
+  const sky = new THREE.HemisphereLight("white", "#999", 2.6);
   sun.position.set(-1, 3, 2);
   [sun, sky].forEach((light) => light.layers.enableAll());
 

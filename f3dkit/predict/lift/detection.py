@@ -1,7 +1,7 @@
 """From each token's vote to a list of objects."""
 
 from torch import Tensor
-from torchvision.ops import box_iou, nms
+from torchvision.ops import batched_nms, box_iou, nms
 
 from f3dkit.models.lift.objects import ObjectHeads
 from f3dkit.models.lift.room import RoomOutputs
@@ -24,10 +24,11 @@ def find_boxes(heads: ObjectHeads, room: RoomOutputs) -> tuple[Tensor, Tensor, T
     weights = (overlaps > _VOTE_IOU) * overlaps * strength**2
     weights = weights / weights.sum(1, keepdim=True)
     regions = heads.regions(room, (weights @ votes)[None])
-    scores, classes = (regions.class_logits[0].sigmoid() * (weights @ vote_scores)).sqrt().max(1)
+    class_scores = (regions.class_logits[0].sigmoid() * (weights @ vote_scores)).sqrt()
+    best, classes = class_scores.max(1)
+    scores = (best * class_scores.sum(1).clamp(max=1)).sqrt()  # what may be a sofa or a chair is surely something
     boxes = room.clipped(regions.boxes[0])
 
-    apart = (classes * (boxes.max() + 1))[:, None]
-    kept = nms(boxes + apart, scores, _SAME_CLASS_IOU)
+    kept = batched_nms(boxes, scores, classes, _SAME_CLASS_IOU)
     kept = kept[nms(boxes[kept], scores[kept], _ANY_CLASS_IOU)]
     return boxes[kept], classes[kept], scores[kept]

@@ -16,6 +16,7 @@ from f3dkit.models.weights import load_weights
 from f3dkit.predict.lift.consensus import Consensus
 from f3dkit.predict.lift.detection import find_boxes
 from f3dkit.predict.lift.floor import rest_on_floor
+from f3dkit.predict.lift.footprints import behind_objects, footprints, without_repeats
 from f3dkit.predict.lift.walls import fit_walls, layout_depth_m
 from f3dkit.recipes import LiftRecipe
 from f3dkit.runs import Run
@@ -78,7 +79,7 @@ class _Study:
         names = self._model.classes
         told = [names.index(name.lower()) if name and name.lower() in names else len(names) for name in categories]
         in_tokens = self._room.clipped(self._room.boxes.new_tensor(boxes / self._pixels_per_token))
-        return self._scene(in_tokens, in_tokens.new_tensor(told).long(), np.ones(len(boxes)), 0, boxes, categories)
+        return self._scene(in_tokens, in_tokens.new_tensor(told).long(), np.ones(len(boxes)), None, boxes, categories)
 
     @torch.inference_mode()
     def find(self, min_score: float, keep_best: bool = False) -> Scene:
@@ -97,7 +98,7 @@ class _Study:
         in_tokens: Tensor,
         told: Tensor,
         scores: np.ndarray,
-        min_score: float,
+        min_score: float | None,
         boxes: np.ndarray,
         categories: list[str | None],
     ) -> Scene:
@@ -105,7 +106,7 @@ class _Study:
         camera_height_m = room.log_camera_height.exp().item()
         if not len(boxes):
             return self._with_room(
-                SceneObjects.none(), Intervals(np.zeros((0, 2)), np.zeros((0, 3, 2))), camera_height_m
+                SceneObjects.none(), Intervals(np.zeros((0, 2)), np.zeros((0, 3, 2))), camera_height_m, np.zeros(0)
             )
         found = self._consensus.objects(in_tokens, told, torch.from_numpy(scores >= _SURE).to(told.device))
         distance_spread, size_spread = np.exp(found.log_spreads[:, 0]), np.exp(found.log_spreads[:, 1:])
@@ -123,10 +124,16 @@ class _Study:
         front = np.sin(angle) * right + np.cos(angle) * ahead
         rotation = np.stack([np.cross(up, front), np.broadcast_to(up, front.shape), front], axis=-1)
         guesses = [self._model.classes[index] for index in found.class_logits.argmax(1).tolist()]
-        rows = np.flatnonzero(scores >= min_score)
+        names = np.array([name or guess for name, guess in zip(categories, guesses, strict=True)], str)
+        outlines = footprints(centres_m, size_m, angle[:, 0])
+        if min_score is None:
+            rows = np.arange(len(scores))
+        else:
+            scores = without_repeats(scores, np.where(names == "desk", "table", names), outlines)
+            rows = np.argsort(-scores, kind="stable")[: (scores >= min_score).sum()]
         logits = self._consensus.shape_logits(found.shape_codes[rows]) + _EVEN_ODDS
         objects = SceneObjects(
-            category=np.array([name or guess for name, guess in zip(categories, guesses, strict=True)], str)[rows],
+            category=names[rows],
             score=scores[rows],
             box_2d=boxes[rows],
             translation_m=centres_m[rows] @ self._axes,
@@ -140,9 +147,11 @@ class _Study:
             np.linalg.norm(centres_m, axis=1)[:, None] * np.exp(distance_spread[:, None] * distance_factor),
             size_m[..., None] * np.exp(size_spread[..., None] * size_factor),
         )
-        return self._with_room(objects, intervals[rows], camera_height_m)
+        return self._with_room(objects, intervals[rows], camera_height_m, outlines[scores >= _SURE])
 
-    def _with_room(self, objects: SceneObjects, intervals: Intervals, camera_height_m: float) -> Scene:
+    def _with_room(
+        self, objects: SceneObjects, intervals: Intervals, camera_height_m: float, outlines: np.ndarray
+    ) -> Scene:
         """The room is scaled as the objects have changed the camera's height."""
         room, (right, up, ahead) = self._room, self._axes
         zoom = camera_height_m / room.log_camera_height.exp().item()
@@ -150,7 +159,7 @@ class _Study:
         surfaces = dict(
             zip(SURFACES, to_array(room.surface_logits.softmax(-1)).reshape(-1, len(SURFACES)).T, strict=True)
         )
-        walls = fit_walls(points_m, surfaces["wall"], phase(room.walls_phasor).item() / 4)
+        walls = fit_walls(behind_objects(points_m, outlines), surfaces["wall"], phase(room.walls_phasor).item() / 4)
         on_ceiling = (surfaces["ceiling"] > 0.5) & (points_m[:, 1] > 0)
         ceiling_m = room.log_ceiling_height.exp().item() * zoom
         if on_ceiling.sum() >= _MIN_CEILING_TOKENS:

@@ -56,11 +56,9 @@ def fit_walls(points_m: np.ndarray, is_wall: np.ndarray, main_heading: float) ->
     ]
 
 
-def layout_depth_m(
-    rays: np.ndarray, walls: list[Wall], floor_m: float, ceiling_m: float | None, limit_m: float
-) -> np.ndarray:
+def layout_depth_m(rays: np.ndarray, walls: list[Wall], floor_m: float, ceiling_m: float, limit_m: float) -> np.ndarray:
     """Where (..., 3) rays, which advance one metre of depth each, first meet the room."""
-    inverse = np.maximum(-rays[..., 1] / floor_m, rays[..., 1] / (ceiling_m or np.inf))
+    inverse = np.maximum(-rays[..., 1] / floor_m, rays[..., 1] / ceiling_m)
     if walls:
         facing = np.searchsorted([wall.first_heading for wall in walls[1:]], np.arctan2(rays[..., 0], rays[..., 2]))
         inverse = np.maximum(inverse, (rays[..., ::2] * np.array([wall.inverse for wall in walls])[facing]).sum(-1))
