@@ -12,6 +12,7 @@ from f3dkit.cli import f3d as command
 
 QUICK = ("--set", "max_steps=2", "--set", "pretrained=false")
 ROOMS = 16
+TINY = settings.DataPreset(ROOMS, 72, 2, 120, 160, 200)
 
 
 def run_f3d(*arguments, status=0):
@@ -24,7 +25,7 @@ def run_f3d(*arguments, status=0):
 def _tiny_demo_preset(tmp_path_factory):
     """In this process only, so commands that render must be given --workers 1."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(settings.DATA_PRESETS, "demo", settings.DataPreset(ROOMS, 72, 2, 120, 160, 200))
+        patch.setitem(settings.DATA_PRESETS, "demo", TINY)
         patch.setenv("F3D_WORKSPACE", str(tmp_path_factory.mktemp("unused") / "workspace"))
         yield
 

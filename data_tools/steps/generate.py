@@ -42,7 +42,9 @@ def generate(
     with workspace.locked():
         jobs = _builtin_jobs(seed, settings.data.furniture_models) + _catalogue_jobs(entries)
         versions = {"furniture": furniture.VERSION, "readers": _READER_VERSION}
-        models = Plan("models", versions, (), jobs, "models", lambda _: summary)
+        models = Plan(
+            "models", versions, (), jobs, "models", lambda _: summary, unit_bytes=100e3, size_is_guess=bool(entries)
+        )
         shards = tuple(workspace.build(models))
         summary = _count_models(list(shards))  # refuses a useless catalogue before any room is furnished
 
@@ -52,7 +54,7 @@ def generate(
             for batch in batches(ids, HOUSES_PER_SHARD)
         ]
         recipe = {"version": room_builder.VERSION, "val": settings.val_share, "test": settings.test_share}
-        houses = Plan("houses", recipe, ("models",), jobs, "rooms", partial(count_houses, shards))
+        houses = Plan("houses", recipe, ("models",), jobs, "rooms", partial(count_houses, shards), unit_bytes=14e3)
         workspace.build(houses)
         workspace.record(models, houses, settings=settings)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -50,13 +50,14 @@ class _Kind:
     name: str
     product: str
     per_shard: int
+    typical_bytes: float
     read: Callable[[Path], Iterable[Any]]
     write: Callable[[Path, Sequence[Any], object], None]
 
 
-_MODELS = _Kind("model", "imported-models", 30, read_models, write_models)
-_HOUSES = _Kind("house", "imported-houses", 5, read_houses, write_houses)
-_PHOTOS = _Kind("photo", "photos", 40, read_encoded_views, write_views)
+_MODELS = _Kind("model", "imported-models", 30, 400e3, read_models, write_models)
+_HOUSES = _Kind("house", "imported-houses", 5, 300e3, read_houses, write_houses)
+_PHOTOS = _Kind("photo", "photos", 40, 300e3, read_encoded_views, write_views)
 
 
 def import_dataset(workspace: Workspace, settings: Settings, listing: Listing) -> Outcome:
@@ -93,7 +94,8 @@ def _merge(
     named = _named([item for checksum, item in unique.items() if checksum not in by_checksum], held)
 
     def plan(jobs: list[Job], kept: Sequence[Path] = ()) -> Plan:
-        return Plan(kind.product, {"version": VERSION}, (), jobs, f"{kind.name}s", summarise, kept)
+        whole = Plan(kind.product, {"version": VERSION}, (), jobs, f"{kind.name}s", summarise, kept)
+        return replace(whole, unit_bytes=kind.typical_bytes, size_is_guess=True)
 
     jobs = [
         Job([(name, item.checksum) for name, item in batch], partial(_read_items, kind, batch, library), len(batch))

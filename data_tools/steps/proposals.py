@@ -24,7 +24,7 @@ def ensure_proposals(workspace: Workspace) -> dict[str, Any]:
         jobs = [Job(shard.name, partial(_write, shard, limit, side), view_count(shard)) for shard in views]
         recipe = {"version": VERSION, "max_boxes": limit, "side": side}
         summarise = partial(_summarise, views, settings.classes)
-        return workspace.ensure(Plan("proposals", recipe, VIEWS, jobs, "views", summarise))
+        return workspace.ensure(Plan("proposals", recipe, VIEWS, jobs, "views", summarise, unit_bytes=4 * limit))
 
 
 def _write(view_shard: Path, limit: int, side: int, path: Path) -> None:

@@ -14,6 +14,7 @@ from data_tools.store.views import write_views
 from data_tools.store.workspace import HOUSES, MODELS, Job, Plan, Workspace
 
 VERSION = 2
+_VIEW_BYTES, _PIXEL_BYTES = 25e3, 1.3
 log = logging.getLogger(__name__)
 
 
@@ -34,7 +35,15 @@ def ensure_views(workspace: Workspace) -> dict[str, Any]:
             Job(shard.name, partial(_write, shard, models, settings), item_count(shard))
             for shard in workspace.shards(*HOUSES)
         ]
-        return workspace.ensure(Plan("views", recipe, HOUSES, jobs, "houses", _summarise))
+        return workspace.ensure(
+            Plan("views", recipe, HOUSES, jobs, "houses", _summarise, unit_bytes=room_bytes(settings))
+        )
+
+
+def room_bytes(settings: Settings) -> float:
+    """About what one room's views take."""
+    data = settings.data
+    return data.views_per_room * (_VIEW_BYTES + data.image_width * data.image_height * _PIXEL_BYTES)
 
 
 def _write(house_shard: Path, model_shards: tuple[Path, ...], settings: Settings, path: Path) -> None:

@@ -25,9 +25,8 @@ def ensure_voxels(workspace: Workspace) -> dict[str, Any]:
         fit = workspace.settings.voxel_fit
         counts = {shard: item_count(shard) for shard in workspace.shards(*MODELS)}
         jobs = [Job(shard.name, partial(_write, shard, fit), count) for shard, count in counts.items() if count]
-        return workspace.ensure(
-            Plan("voxels", {"version": VERSION, "voxel_fit": fit}, MODELS, jobs, "models", _summarise)
-        )
+        recipe = {"version": VERSION, "voxel_fit": fit}
+        return workspace.ensure(Plan("voxels", recipe, MODELS, jobs, "models", _summarise, unit_bytes=4400))
 
 
 def export_binvox(workspace: Workspace, folder: Path) -> int:

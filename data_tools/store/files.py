@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
+from uuid import uuid4
 
 import h5py
 import numpy as np
@@ -15,6 +16,7 @@ from pydantic import BaseModel, ValidationError
 from data_tools.errors import InputError, explain
 
 Record = TypeVar("Record", bound=BaseModel)
+_PARTIAL = ".partial-"
 _REMEDIES = dict.fromkeys(("models", "houses"), "`f3d generate`") | dict.fromkeys(
     ("imported-models", "imported-houses", "photos"), "`f3d import`"
 )
@@ -24,14 +26,25 @@ _REMEDIES = dict.fromkeys(("models", "houses"), "`f3d generate`") | dict.fromkey
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a temporary path that becomes `path` only if the block finishes."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{os.getpid()}{path.suffix}")
+    partial = path.with_name(f"{_PARTIAL}{uuid4().hex}{path.suffix}")  # other machines may be writing here too
     try:
         yield partial
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
         partial.replace(path)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(partial)):
+            error.filename, error.filename2 = str(path), None
+        raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+def remove_partials(*folders: Path) -> None:
+    """Those that a killed command left."""
+    for folder in folders:
+        for path in folder.glob(f"{_PARTIAL}*"):
+            path.unlink(missing_ok=True)
 
 
 def write_bytes(path: Path, data: bytes) -> None:

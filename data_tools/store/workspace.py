@@ -4,18 +4,21 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
 from pydantic import BaseModel
 from tqdm import tqdm
 
 from data_tools.errors import InputError
 from data_tools.seeding import digest
 from data_tools.settings import Settings
-from data_tools.store.files import read_versioned, write_text
+from data_tools.store.disk import claim_disk
+from data_tools.store.files import read_versioned, remove_partials, write_text
+from data_tools.store.workers import run_calls
 
 T = TypeVar("T")
 FORMAT_VERSION = 1
@@ -48,7 +51,7 @@ class Job:
 
     inputs: object  # JSON-like; identifies everything but the settings that the shard depends on
     write: Callable[[Path], None]
-    size: int = 1  # for the progress bar
+    size: int = 1  # in the plan's unit
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,8 @@ class Plan:
     summarise: Callable[[list[Path]], dict[str, Any]]  # the shards -> the figures to keep about them
     kept: Sequence[Path] = ()  # shards that exist already, ahead of those of the jobs
     in_process: bool = False  # the jobs use all cores, or a GPU, themselves
+    unit_bytes: float = 0  # about how much disk each unit takes
+    size_is_guess: bool = False
 
 
 class Workspace:
@@ -88,6 +93,7 @@ class Workspace:
         try:
             if self._lock.lock_counter == 1:
                 self.manifest = self._read_manifest()
+                remove_partials(self.root, *self.root.glob("data/*"), *self.root.glob("runs/*"))
             yield
         finally:
             self._lock.release()
@@ -147,13 +153,14 @@ class Workspace:
             log.info(
                 "%s: %s, building", plan.product, "out of date" if plan.product in self.manifest.products else "missing"
             )
-            total = sum(job.size for job in plan.jobs)
-            done = total - sum(job.size for job, _ in missing)
-            workers = 1 if plan.in_process else min(self.workers, len(missing))
-            pool = Parallel(workers, return_as="generator_unordered", batch_size=1)
-            with tqdm(desc=plan.product, total=total, initial=done, unit=f" {plan.unit}", smoothing=0.05) as progress:
-                for size in pool(delayed(_run)(job, path) for job, path in missing):
-                    progress.update(size)
+            total, to_do = sum(job.size for job in plan.jobs), sum(job.size for job, _ in missing)
+            if plan.unit_bytes:
+                claim_disk(plan.product, to_do * plan.unit_bytes, self.root, plan.size_is_guess)
+            calls = [partial(_run, job, path) for job, path in missing]
+            sizes = (call() for call in calls) if plan.in_process else run_calls(calls, self.workers)
+            with tqdm(None, plan.product, total, initial=total - to_do, unit=f" {plan.unit}", smoothing=0.05) as bar:
+                for size in sizes:
+                    bar.update(size)
         return self._paths(plan)
 
     def record(self, *plans: Plan, settings: Settings | None = None) -> None:

@@ -1,6 +1,7 @@
 """The `f3d` command. Commands parse, call and print; heavy imports stay inside them."""
 
 import logging
+import os
 import signal
 import sys
 from typing import Any
@@ -60,4 +61,17 @@ def main() -> None:
         logging.getLogger(package).addHandler(logging.StreamHandler())
         logging.getLogger(package).setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))  # unwind, so that workers stop too
-    f3d()
+    if "TORCHELASTIC_RUN_ID" in os.environ:
+        from f3dkit import team
+
+        team.lead(_run_to_success)
+    else:
+        f3d()
+
+
+def _run_to_success() -> None:
+    try:
+        f3d()
+    except SystemExit as end:
+        if end.code:
+            raise

@@ -43,6 +43,8 @@ def generate(
     """
     from data_tools.steps import generate as step
     from data_tools.steps.census import Census
+    from data_tools.steps.render import room_bytes
+    from data_tools.store.disk import size_text
     from data_tools.store.workspace import Workspace
 
     workspace = Workspace(root, workers)
@@ -54,6 +56,7 @@ def generate(
     click.echo(f"{houses['count']} houses: {listing(houses['splits'])}")
     click.echo(f"Furniture placed: {listing(Census.of(workspace).objects)}")
     click.echo(f"Preset: {settings.preset}, with {settings.data.image_width}x{settings.data.image_height} views")
+    click.echo(f"Rendering them will take about {size_text(houses['count'] * room_bytes(settings))} of disk.")
     if not houses["splits"]["test"] and settings.test_share:
         click.echo("No house fell in the test split, so `f3d evaluate --split test` needs more --rooms.", err=True)
     if skipped := models["skipped"]:

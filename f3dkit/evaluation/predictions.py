@@ -11,7 +11,8 @@ from data_tools.dataset import Dataset, Sample
 from data_tools.errors import InputError
 from data_tools.seeding import digest
 from data_tools.settings import Split
-from data_tools.store.files import atomic
+from data_tools.store.disk import claim_disk
+from data_tools.store.files import atomic, remove_partials
 from data_tools.store.workspace import VIEWS, Workspace
 from f3dkit.runs import Run
 from f3dkit.scene import Scene
@@ -19,6 +20,7 @@ from f3dkit.scene import Scene
 VERSION = 3
 FOUND_MIN_SCORE = 0.05
 _SAME_BOX_PX = 1
+_VIEW_BYTES = 500e3
 
 
 @dataclass(frozen=True)
@@ -67,16 +69,26 @@ def save_predictions(workspace: Workspace, dataset: Dataset, run: Run, split: Sp
     for stale in set(folder.parent.glob("*")) - {folder}:
         shutil.rmtree(stale)
     if missing := [sample for sample in samples if not _path(folder / "given", sample).exists()]:
-        _predict(run, missing, folder, device)
+        from f3dkit import team  # late: scoring saved predictions needs no torch
+
+        remove_partials(*folder.glob("*"))
+        claim_disk(f"predictions of {run.name}", len(missing) * _VIEW_BYTES, workspace.root, is_guess=True)
+        # On the views that it was trained with, a run would find the stored proposals again.
+        is_at_home = not run.record.init and run.record.data["views"] == workspace.fingerprint(*VIEWS)
+        has_proposals = is_at_home and workspace.is_current("proposals")
+        team.together(_predict, run, missing, Dataset(workspace) if has_proposals else None, folder, device)
     return Predictions.in_folder(run.name, folder, samples)
 
 
-def _predict(run: Run, samples: list[Sample], folder: Path, device: str) -> None:
-    from f3dkit.predict.predictor import load_model  # late: scoring saved predictions needs no torch
+def _predict(run: Run, samples: list[Sample], proposer: Dataset | None, folder: Path, device: str) -> None:
+    """This process's part of the samples."""
+    from f3dkit import team
+    from f3dkit.predict.predictor import load_model
 
-    model = load_model(run, device)
-    for sample in tqdm(samples, desc=f"predictions of {run.name}", unit=" views"):
-        study, truth = model.study_view(sample), sample.objects
+    model, own = load_model(run, device), samples[team.rank() :: team.size()]
+    for sample in tqdm(own, desc=f"predictions of {run.name}", unit=" views", disable=not team.is_leader()):
+        proposals = proposer.proposals(sample) if proposer and not sample.view.photographed else None
+        study, truth = model.study_view(sample, proposals), sample.objects
         if model.can_detect:
             study.find(FOUND_MIN_SCORE, keep_best=True).save(_path(folder / "found", sample))
         if cues := study.cues(truth.box_2d):

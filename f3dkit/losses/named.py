@@ -58,13 +58,13 @@ def cue_loss(outputs: Outputs, batch: dict[str, Tensor], cue: str) -> Tensor:
     return (errors * known).sum() / known.sum().clamp(min=1)
 
 
-_POINT_LOSSES: dict[str, Loss] = {
+POINT_LOSSES: dict[str, Loss] = {
     "chamfer": partial(point_loss, distance=chamfer_distance, count=1024, whole=True),
     "emd": partial(point_loss, distance=earth_movers_distance, count=512, whole=True),
     "pose-chamfer": partial(point_loss, distance=chamfer_distance, count=1024, whole=False),
     "pose-emd": partial(point_loss, distance=earth_movers_distance, count=512, whole=False),
 }
-LOSSES = _POINT_LOSSES | {cue: partial(cue_loss, cue=cue) for cue in CUE_CHANNELS}
+LOSSES = POINT_LOSSES | {cue: partial(cue_loss, cue=cue) for cue in CUE_CHANNELS}
 
 
 def stage_losses(recipe: FactoredRecipe, stage: str) -> dict[str, Loss]:
@@ -72,7 +72,7 @@ def stage_losses(recipe: FactoredRecipe, stage: str) -> dict[str, Loss]:
     settings = recipe.object_stages[stage]
     names = [name for name, weight in settings.losses.items() if weight]
     for name in names:
-        if name in _POINT_LOSSES and settings.shape_target != "voxels":
+        if name in POINT_LOSSES and settings.shape_target != "voxels":
             raise InputError(f"The loss {name} needs a stage whose shape_target is voxels, unlike {stage}.")
         if name in CUE_CHANNELS and name not in recipe.branches_in(stage):
             raise InputError(f"The loss {name} needs {name} among the branches, which stage {stage} lacks.")

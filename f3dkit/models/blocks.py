@@ -22,8 +22,16 @@ def leaky() -> nn.Module:
     return nn.LeakyReLU(0.2, inplace=True)
 
 
+class _BatchNorm1d(nn.BatchNorm1d):
+    def forward(self, input: Tensor) -> Tensor:
+        if len(input) > 1:
+            return super().forward(input)
+        # One row has no statistics of its own.
+        return nn.functional.batch_norm(input, self.running_mean, self.running_var, self.weight, self.bias)
+
+
 def fully_connected(*widths: int) -> nn.Sequential:
-    layers = ((nn.Linear(i, o, bias=False), nn.BatchNorm1d(o), leaky()) for i, o in pairwise(widths))
+    layers = ((nn.Linear(i, o, bias=False), _BatchNorm1d(o), leaky()) for i, o in pairwise(widths))
     return nn.Sequential(*(nn.Sequential(*layer) for layer in layers))
 
 

@@ -41,12 +41,16 @@ class Factored3D:
             camera = Camera.centred(width, height, trained.fx / trained.width * max(width, height))
         return _Study(self, pixels, camera, camera, source)
 
-    def study_view(self, sample: Sample) -> "_Study":
+    def study_view(self, sample: Sample, proposals: np.ndarray | None = None) -> "_Study":
         told = told_camera(sample.view, self.record.camera)
-        return _Study(self, sample.pictures.image(), told, sample.view.camera, "given")
+        study = _Study(self, sample.pictures.image(), told, sample.view.camera, "given")
+        study.proposals = proposals
+        return study
 
 
 class _Study:
+    proposals: np.ndarray | None = None  # in the image that the network sees, if they are known
+
     @torch.inference_mode()
     def __init__(
         self, model: Factored3D, pixels: np.ndarray, told: Camera, reported: Camera, source: IntrinsicsSource
@@ -72,7 +76,8 @@ class _Study:
     @torch.inference_mode()
     def find(self, min_score: float, keep_best: bool = False) -> Scene:
         (height, width, _), camera = self._image.shape, self._told
-        proposals = edge_boxes(self._image, self._record.settings.data.max_proposals)
+        limit = self._record.settings.data.max_proposals
+        proposals = edge_boxes(self._image, limit) if self.proposals is None else self.proposals
         boxes = (proposals * np.tile((camera.width / width, camera.height / height), 2)).round(2)
         features, _ = self._features(boxes)
         scores = to_array(self._model.objects.objectness_logits(features).sigmoid())

@@ -29,5 +29,5 @@ class Model(Protocol):
     def study(self, pixels: np.ndarray, camera: Camera | None, source: IntrinsicsSource) -> Study:
         """With no camera, the model supplies one."""
 
-    def study_view(self, sample: Sample) -> Study:
-        """Told of the view's camera what the model's own protocol allows."""
+    def study_view(self, sample: Sample, proposals: np.ndarray | None = None) -> Study:
+        """Told of the view's camera what the model's own protocol allows. `proposals` spare it finding them."""

@@ -40,7 +40,7 @@ class ObjectStage(Schedule):
     shape_target: Literal["code", "voxels"] = "code"
     positives_per_image: Count = 5
     boxes_per_image: Count = 40  # with proposals, negatives fill up to this
-    decoded_per_batch: AtLeastTwo | None = None  # limits the positives that get the voxel loss, the costly one
+    decoded_per_batch: Count | None = None  # limits the positives that get the voxel loss, the costly one
     shape_weight: Weight = 10
     rotation_weight: Weight = 1
     translation_weight: Weight = 1

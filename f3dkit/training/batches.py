@@ -1,5 +1,6 @@
 """Batches. Batch k depends only on the seed and k, so a resumed run sees what an unbroken one would."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -40,11 +41,14 @@ class Batches(torch.utils.data.Dataset[Batch]):
     collate: Collate
     batch_size: int
     seed: tuple[object, ...]
+    part: int = 0  # which of the batch's `parts` this stream gives
+    parts: int = 1
 
     def __getitem__(self, step: int) -> Batch:
-        places = (divmod(step * self.batch_size + offset, len(self.items)) for offset in range(self.batch_size))
+        offsets = range(self.part, self.batch_size, self.parts)
+        places = (divmod(step * self.batch_size + offset, len(self.items)) for offset in offsets)
         chosen = [self.items[_shuffle(self.seed, epoch, len(self.items))[place]] for epoch, place in places]
-        arrays = self.collate(chosen, Random(self.seed, "batch", step))
+        arrays = self.collate(chosen, Random(self.seed, "batch", (step, self.part) if self.part else step))
         return {
             name: torch.from_numpy(array.astype(np.float32) if array.dtype == np.float64 else array)
             for name, array in arrays.items()
@@ -117,9 +121,14 @@ def collate_objects(
         "seed": np.array(rng.integers(2**31)),
     } | {f"cue_{name}": np.concatenate([own[name] for own in cues])[order] for name in cue_names}
     if stage.shape_target == "voxels":
-        shaped = shaped[: stage.decoded_per_batch]
+        shaped = shaped[: part_of(stage.decoded_per_batch, len(samples), stage.batch_size)]
         return arrays | {"shaped": shaped, "grids": dataset.shapes.grids(truth[shaped])}
     return arrays | {"shaped": shaped, "codes": np.array([codes[shape] for shape in truth[shaped].shape_keys()])}
+
+
+def part_of(limit: int | None, items: int, batch_size: int) -> int | None:
+    """What a limit on the whole batch leaves to one process's part of it."""
+    return limit and math.ceil(limit * items / batch_size)
 
 
 def true_cues(sample: Sample, boxes: np.ndarray, instances: np.ndarray, flipped: bool) -> Arrays:

@@ -9,6 +9,11 @@ from torch import nn
 from f3dkit.models.weights import load_tensors, save_tensors
 
 
+def checkpoint_bytes(network: nn.Module) -> int:
+    """The weights and two moments of each, twice: the old checkpoint stays until the new one is whole."""
+    return 6 * sum(tensor.nbytes for tensor in network.state_dict().values())
+
+
 def save_checkpoint(
     path: Path, network: nn.Module, optimizer: torch.optim.Optimizer, step: int, seconds: float
 ) -> None:

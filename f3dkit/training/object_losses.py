@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from f3dkit import team
 from f3dkit.losses.factors import binary_loss, code_loss, mean_iou, pose_losses
-from f3dkit.losses.named import Loss, Outputs
+from f3dkit.losses.named import POINT_LOSSES, Loss, Outputs
 from f3dkit.models.blocks import full_precision
 from f3dkit.models.object_network import Factors, ObjectNetwork
 from f3dkit.recipes import ObjectStage
@@ -29,16 +30,16 @@ class ObjectLosses:
         if stage.trains == "all":
             losses = pose_losses(factors, batch["rotation_bins"], batch["translation_m"], batch["scales_m"])
             codes = factors.shape_code[batch["shaped"]]
-            if len(codes) > 1 and stage.shape_target == "code":
+            if len(codes) and stage.shape_target == "code":
                 losses["shape"] = code_loss(codes, batch["codes"])
-            elif len(codes) > 1:  # batch norm needs two rows
+            elif len(codes):
                 logits = network.decoder(codes)
                 losses["shape"] = binary_loss(logits, batch["grids"])
                 errors["shape_iou"] = mean_iou(logits, batch["grids"])
             if stage.boxes == "proposed":
                 is_positive = torch.arange(len(features), device=features.device) < positives
                 losses["objectness"] = binary_loss(network.objectness_logits(features), is_positive)
-        terms = [getattr(stage, f"{name}_weight") * loss for name, loss in losses.items()]
+        weights = {name: getattr(stage, f"{name}_weight") for name in losses} | stage.losses
 
         outputs = Outputs(
             factors, {name: own[:positives] for name, own in estimates.items()}, logits, self.rotation_bins
@@ -47,8 +48,12 @@ class ObjectLosses:
             for name, function in self.further.items():
                 if (loss := function(outputs, batch)) is not None:
                     losses[name] = loss
-                    terms.append(stage.losses[name] * loss)
-        return {"loss": torch.stack(terms).sum()} | {f"{name}_loss": loss for name, loss in losses.items()} | errors
+        if team.size() > 1 and torch.is_grad_enabled():
+            of_positives, of_shapes, of_boxes = team.shares(features, positives, len(batch["shaped"]), len(features))
+            shares = dict.fromkeys(("shape", *POINT_LOSSES), of_shapes) | {"objectness": of_boxes}
+            weights = {name: weight * shares.get(name, of_positives) for name, weight in weights.items()}
+        total = torch.stack([weights[name] * loss for name, loss in losses.items()]).sum()
+        return {"loss": total} | {f"{name}_loss": loss for name, loss in losses.items()} | errors
 
 
 def _pose_errors(factors: Factors, batch: Batch) -> dict[str, Tensor]:

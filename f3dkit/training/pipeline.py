@@ -2,11 +2,11 @@
 
 import logging
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 
 import numpy as np
-import torch
 
 from data_tools.dataset import Dataset
 from data_tools.errors import InputError
@@ -19,6 +19,7 @@ from data_tools.steps.statistics import ensure_rotation_bins
 from data_tools.steps.voxelize import ensure_voxels
 from data_tools.store.files import atomic
 from data_tools.store.workspace import VIEWS, Workspace
+from f3dkit import team
 from f3dkit.devices import pick_device
 from f3dkit.losses.named import stage_losses
 from f3dkit.models.branches import build_branch
@@ -40,7 +41,7 @@ from f3dkit.training.lift.features import VERSION as FEATURES_VERSION
 from f3dkit.training.lift.features import ensure_features
 from f3dkit.training.lift.task import lift_task
 from f3dkit.training.loop import fit
-from f3dkit.training.tasks import Task, Tasks
+from f3dkit.training.tasks import Tasks
 
 VERSION = 1  # raise it with any change to what training computes
 log = logging.getLogger(__name__)
@@ -88,7 +89,7 @@ def train(
         seed = resumed.seed if resumed and seed is None else seed
         recipe = with_overrides(recipe, overrides)
         stages = _stages(recipe, last_stage, tuning=init is not None)
-        _check_parts(recipe)
+        _check(workspace, recipe, stages)
 
         ensure_voxels(workspace)
         ensure_views(workspace)
@@ -106,12 +107,10 @@ def train(
         if recipe.pretrained and "1" in stages and "1" not in run.record.stages:
             pretrained_resnet()  # fail now, not after the first stages, if it can't be had
         run.save()
-        for path in folder.glob("*.safetensors"):
-            if not any(key in path.name for key in keys.values()):
-                path.unlink()
+        _remove_leftovers(run, keys)
 
         has_layouts = any(sample.view.has_maps for sample in dataset.samples("train"))
-        build_task = _task_builder(workspace, run, dataset, torch_device, init)
+        del dataset  # each stage reads its own, and a large one shouldn't be held twice
         for stage in stages:
             twin = next((other for other in runs if other.has_weights(stage, keys[stage])), None)
             if stage in run.record.stages:
@@ -121,13 +120,10 @@ def train(
             elif init and (stage == "autoencoder" or (stage == "layout" and not has_layouts)):
                 _copy_stage(run, stage, keys[stage], init, "since it is not fine-tuned")
             else:
-                checkpoint, task = folder / f"checkpoint-{keys[stage]}.safetensors", build_task(stage)
-                log.info("%s: training on %s", stage_label(stage), torch_device)
-                outcome = fit(task, recipe, stage, run.record.seed, torch_device, checkpoint, folder / "curves" / stage)
-                run.record.stages[stage] = StageRecord(key=keys[stage], **asdict(outcome))
-                save_tensors(run.weights_path(stage), task.network.state_dict())
-                run.save()
-                checkpoint.unlink(missing_ok=True)
+                if isinstance(recipe, LiftRecipe):
+                    ensure_features(workspace, recipe, torch_device)
+                log.info("%s: training on %s", stage_label(stage), team.describe(torch_device))
+                team.together(_train_stage, workspace.root, run, stage, keys[stage], init, device)
         return run
 
 
@@ -138,8 +134,16 @@ def _stages(recipe: AnyRecipe, last_stage: str | None, tuning: bool) -> list[str
     return [stage for stage in stages if not tuning or stage == stages[-1] or not stage.isdigit()]
 
 
-def _check_parts(recipe: AnyRecipe) -> None:
-    """Now, and not hours later when their stage starts."""
+def _check(workspace: Workspace, recipe: AnyRecipe, stages: list[str]) -> None:
+    """Now, and not hours later when the stage starts."""
+    if isinstance(recipe, LiftRecipe) and workspace.settings.voxel_fit != "tight":
+        raise InputError("lift needs tight voxels. Run `f3d preprocess voxelize --fit tight` first.")
+    for stage in stages:
+        if (size := recipe.schedule(stage).batch_size) < 2 * team.size():
+            raise InputError(
+                f"{stage_label(stage)} has batches of {size}, and each of {team.size()} processes needs two of that. "
+                "Use fewer processes, or raise its batch_size with --set."
+            )
     if isinstance(recipe, FactoredRecipe):
         for branch in recipe.branches:
             build_branch(branch)
@@ -153,20 +157,20 @@ def _parts(recipe: AnyRecipe) -> list[str]:
     return [*recipe.branches, *(name for stage in recipe.object_stages.values() for name in stage.losses)]
 
 
-def _task_builder(
-    workspace: Workspace, run: Run, dataset: Dataset, device: torch.device, init: Run | None
-) -> Callable[[str], Task]:
-    recipe = run.record.recipe
-    if isinstance(recipe, FactoredRecipe):
-        return Tasks(run, dataset, device, init).build
-
-    def build(_stage: str) -> Task:
-        if run.record.settings.voxel_fit != "tight":
-            raise InputError("lift needs tight voxels. Run `f3d preprocess voxelize --fit tight` first.")
-        ensure_features(workspace, recipe, device)
-        return lift_task(run, dataset, workspace.shards("features"), init)
-
-    return build
+def _train_stage(root: Path, run: Run, stage: str, key: str, init: Run | None, device_name: str) -> None:
+    """Every process of a team runs this. The leader holds the workspace's lock, and alone writes."""
+    workspace, recipe, device = Workspace(root), run.record.recipe, pick_device(device_name)
+    if isinstance(recipe, LiftRecipe):
+        task = lift_task(run, Dataset(workspace), workspace.shards("features"), init)
+    else:
+        task = Tasks(run, Dataset(workspace), device, init).build(stage)
+    checkpoint = run.folder / f"checkpoint-{key}.safetensors"
+    outcome = fit(task, recipe, stage, run.record.seed, device, checkpoint, run.folder / "curves" / stage)
+    if team.is_leader():
+        run.record.stages[stage] = StageRecord(key=key, **asdict(outcome))
+        save_tensors(run.weights_path(stage), task.network.state_dict())
+        run.save()
+        checkpoint.unlink(missing_ok=True)
 
 
 def _new_record(workspace: Workspace, dataset: Dataset, recipe: AnyRecipe, seed: int, init: Run | None) -> RunRecord:
@@ -236,6 +240,15 @@ def _carry_over(run: Run, earlier: RunRecord, keys: dict[str, str], overwrite: b
             "Keep it and give this one a new --name, or replace it with --overwrite."
         )
     run.record.stages = {stage: record for stage, record in earlier.stages.items() if stage not in lost}
+
+
+def _remove_leftovers(run: Run, keys: dict[str, str]) -> None:
+    """Weights from other settings, and the checkpoints of finished stages."""
+    done = run.record.stages
+    wanted = {f"{stage if stage in done else 'checkpoint'}-{key}.safetensors" for stage, key in keys.items()}
+    for path in run.folder.glob("*.safetensors"):
+        if path.name not in wanted:
+            path.unlink()
 
 
 def _copy_stage(run: Run, stage: str, key: str, source: Run, reason: str) -> None:

@@ -24,6 +24,7 @@ from f3dkit.training.object_losses import ObjectLosses
 
 Figures = dict[str, Tensor]  # scalars; "loss" is minimised, and the rest are only logged
 _SPLITS: tuple[Split, Split] = ("train", "val")
+_LAST_CODES: dict[object, ShapeCodes] = {}  # stages 1 and 2 need the same ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,7 @@ class Tasks:
             load_weights(network, self._run.weights_path(before), may_lack=("branch",))
         if settings.trains == "estimators":
             network.train_estimators_alone()
-        codes = self._codes if settings.shape_target == "code" else {}
+        codes = self._codes() if settings.shape_target == "code" else {}
         collate = partial(collate_objects, self._dataset, self._run.record, settings, codes)
         splits = self._with_objects("train"), self._with_objects("val")
         return Task(network, ObjectLosses(network, settings, stage_losses(recipe, stage), bins), collate, *splits)
@@ -96,8 +97,14 @@ class Tasks:
         load_weights(network, self._run.weights_path("autoencoder"))
         return network.to(self._device).eval()
 
-    @cached_property
     def _codes(self) -> ShapeCodes:
+        key = self._run.weights_path("autoencoder"), self._run.record.data["views"], self._device
+        if key not in _LAST_CODES:
+            _LAST_CODES.clear()
+            _LAST_CODES[key] = self._encode_shapes()
+        return _LAST_CODES[key]
+
+    def _encode_shapes(self) -> ShapeCodes:
         samples = self._with_objects("train") + self._with_objects("val")
         model_ids = sorted({model_id for sample in samples for model_id in sample.objects.model_id.tolist()})
         shapes = [(model_id, mirrored) for model_id in model_ids for mirrored in (False, True)]

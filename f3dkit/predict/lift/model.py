@@ -47,7 +47,7 @@ class Lift:
         tokens, summary = self._backbone(pixels, window)
         return self.study_tokens(tokens, summary, (width, height), camera, source)
 
-    def study_view(self, sample: Sample) -> "_Study":
+    def study_view(self, sample: Sample, proposals: np.ndarray | None = None) -> "_Study":
         return self.study(sample.pictures.image(), sample.view.camera, "given")
 
     @torch.inference_mode()

@@ -11,7 +11,7 @@ from data_tools.frames import Camera, matrix_from_wxyz
 from data_tools.seeding import Random
 from data_tools.views import Objects
 from f3dkit.recipes import LiftRecipe
-from f3dkit.training.batches import Arrays
+from f3dkit.training.batches import Arrays, part_of
 from f3dkit.training.lift.features import Features
 
 _MAX_OBJECTS = 16  # of one view; the rest are ignored
@@ -52,7 +52,8 @@ def collate_tokens(
     shaped = [
         (i, row) for i, (_, o) in enumerate(views) for row in np.flatnonzero(o.has_shape & o.front_known & ~o.ignore)
     ]
-    places = rng.permutation(np.array(shaped, int).reshape(-1, 2))[: recipe.decoded_per_batch]
+    limit = part_of(recipe.decoded_per_batch, len(samples), recipe.heads.batch_size)
+    places = rng.permutation(np.array(shaped, int).reshape(-1, 2))[:limit]
     grids = [dataset.shapes.grid(*views[i][1].shape_keys()[row]) for i, row in places]
     extras = {"mirrored": np.array(mirrored), "shaped": places, "grids": np.array(grids, bool)}
     return batch | extras | {"seed": np.array(rng.integers(2**31))}

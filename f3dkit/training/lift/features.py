@@ -1,8 +1,6 @@
 """The backbone's tokens for every view, computed once and kept in the workspace at one byte a number."""
 
-import logging
-import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -10,7 +8,6 @@ import cv2
 import numpy as np
 import torch
 
-from data_tools.errors import InputError
 from data_tools.seeding import Random
 from data_tools.steps.render import ensure_views
 from data_tools.store.files import new_shard, open_shard
@@ -25,7 +22,6 @@ from f3dkit.training.lift.snapshots import as_snapshot
 VERSION = 1
 _SAMPLES = 7  # along each side of a token, of the maps
 _MIN_SHARE = 0.2  # of a token, for an object to own it
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,21 +43,12 @@ class Features:
 def ensure_features(workspace: Workspace, recipe: LiftRecipe, device: torch.device) -> None:
     ensure_views(workspace)
     with workspace.locked():
-        plan = features_plan(workspace, recipe, device)
-        if needed := sum(job.size for job, _ in workspace.missing(plan)) * recipe.tokens * (CHANNELS + 40):
-            log.info("features: %.2f GB to write", needed / 1e9)
-            if needed > (free := shutil.disk_usage(workspace.root).free):
-                raise InputError(f"The features need {needed / 1e9:.1f} GB, and {workspace.root} has {free / 1e9:.1f}.")
-        workspace.ensure(plan)
-
-
-def features_plan(workspace: Workspace, recipe: LiftRecipe, device: torch.device) -> Plan:
-    jobs = [
-        Job(shard.name, partial(_write, shard, recipe, device), view_count(shard)) for shard in workspace.shards(*VIEWS)
-    ]
-    settings = {name: getattr(recipe, name) for name in ("tokens", "pretrained", "snapshot_chance")}
-    in_process = device.type != "cpu"  # a process for each core beats the backbone's own threads
-    return Plan("features", settings | {"version": VERSION}, VIEWS, jobs, "views", lambda _: {}, in_process=in_process)
+        shards = workspace.shards(*VIEWS)
+        jobs = [Job(shard.name, partial(_write, shard, recipe, device), view_count(shard)) for shard in shards]
+        settings = {name: getattr(recipe, name) for name in ("tokens", "pretrained", "snapshot_chance")}
+        plan = Plan("features", settings | {"version": VERSION}, VIEWS, jobs, "views", lambda _: {})
+        in_process = device.type != "cpu"  # a process for each core beats the backbone's own threads
+        workspace.ensure(replace(plan, in_process=in_process, unit_bytes=recipe.tokens * (CHANNELS + 40)))
 
 
 @cache

@@ -1,0 +1,46 @@
+"""Running a step's jobs: in a process for each core, or on a Dask cluster that shares the workspace's disk."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from joblib import Parallel, delayed
+
+from data_tools.errors import InputError, explain
+
+SCHEDULER_VARIABLE = "F3D_DASK"  # the scheduler's address, or the path of its file
+_CONNECT_SECONDS = 20
+
+Call = Callable[[], int]
+
+
+def run_calls(calls: Sequence[Call], workers: int) -> Iterator[int]:
+    """Each one's result, as it comes."""
+    if scheduler := os.environ.get(SCHEDULER_VARIABLE):
+        return _on_cluster(calls, scheduler)
+    pool = Parallel(min(workers, len(calls)), return_as="generator_unordered", batch_size=1)
+    return pool(delayed(call)() for call in calls)
+
+
+def _on_cluster(calls: Sequence[Call], scheduler: str) -> Iterator[int]:
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError as error:
+        raise InputError(f'${SCHEDULER_VARIABLE} needs Dask: pip install "f3dkit[dask]".') from error
+    try:
+        where = {"scheduler_file" if Path(scheduler).is_file() else "address": scheduler}
+        client = Client(**where, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"${SCHEDULER_VARIABLE} is {scheduler}, which can't be reached: {explain(error)}") from error
+    with client:
+        if any(threads > 1 for threads in client.nthreads().values()):  # GL contexts and HDF5 handles are per process
+            raise InputError(f"The workers of {scheduler} have several threads. Start them with --nthreads 1.")
+        try:
+            for future in as_completed(client.map(_call, calls, pure=False), loop=client.loop):
+                yield future.result()
+        except KilledWorker as error:
+            raise InputError(f"A job kept ending its worker on {scheduler}, perhaps for lack of memory.") from error
+
+
+def _call(call: Call) -> int:
+    return call()
