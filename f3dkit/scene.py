@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 from zipfile import BadZipFile
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from data_tools.cuboids import cuboid
 from data_tools.errors import InputError, explain
@@ -21,6 +22,7 @@ OCCUPIED = 0.25  # a voxel above this probability is filled
 MAX_LAYOUT_DEPTH_M = 20
 
 IntrinsicsSource = Literal["given", "exif", "estimated", "assumed"]
+_CAMERA = TypeAdapter(Camera)
 _JSON_FIELDS = {  # name in the file: (column, shape of one row)
     "category": ("category", ()),
     "score": ("score", ()),
@@ -121,7 +123,7 @@ class Scene:
         """Unless it `needs_arrays`, voxels and layout that are missing have no cells."""
         try:
             document, npz_path = json.loads(Path(json_path).read_bytes()), Path(json_path).with_suffix(".npz")
-            if document["format_version"] > FORMAT_VERSION:
+            if float(document["format_version"]) > FORMAT_VERSION:
                 raise InputError(
                     f"{json_path} has format version {document['format_version']}: it needs a newer f3dkit."
                 )
@@ -138,9 +140,11 @@ class Scene:
                     arrays |= {name: file[name] for name in arrays if name in file}
             objects = SceneObjects(**columns, voxels=arrays["voxels"], voxel_extent_m=arrays["voxel_extent"])
             _check(objects, arrays["layout_depth"])
-            camera = document["camera"]
-            source, up = camera.pop("intrinsics_source", "given"), camera.pop("up", None)
-            return cls(Camera(**camera), source, objects, arrays["layout_depth"], up and tuple(up), planes, intervals)
+            camera = _CAMERA.validate_python(document["camera"])
+            if not np.isfinite(astuple(camera)).all() or min(astuple(camera)[:4]) <= 0:
+                raise ValueError("the camera needs a positive size and focal length, and a finite centre")
+            source, up = document["camera"].get("intrinsics_source", "given"), document["camera"].get("up")
+            return cls(camera, source, objects, arrays["layout_depth"], up and tuple(up), planes, intervals)
         except (OSError, BadZipFile, EOFError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{json_path} and its .npz can't be read as a scene: {explain(error)}") from error
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
 
 from data_tools.errors import InputError, explain
 
@@ -18,6 +19,8 @@ def run_calls(calls: Sequence[Call], workers: int) -> Iterator[int]:
     """Each one's result, as it comes."""
     if scheduler := os.environ.get(SCHEDULER_VARIABLE):
         return _on_cluster(calls, scheduler)
+    if workers == 1:
+        return map(_call, calls)
     pool = Parallel(min(workers, len(calls)), return_as="generator_unordered", batch_size=1)
     return pool(delayed(call)() for call in calls)
 
@@ -43,4 +46,5 @@ def _on_cluster(calls: Sequence[Call], scheduler: str) -> Iterator[int]:
 
 
 def _call(call: Call) -> int:
-    return call()
+    with threadpool_limits(1, "blas"):  # on our thin matrices, its threads only spin
+        return call()

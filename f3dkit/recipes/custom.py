@@ -65,7 +65,9 @@ def flat_settings(recipe: AnyRecipe) -> dict[str, Any]:
 
 def _from_toml(path: Path, preset: PresetName) -> AnyRecipe:
     try:
-        changes = {"name": re.sub(r"[^\w.+-]+", "-", path.stem)} | tomllib.loads(path.read_text("utf-8-sig"))
+        if not (stated := tomllib.loads(path.read_text("utf-8-sig"))):
+            raise ValueError("it has no settings")
+        changes = {"name": re.sub(r"[^\w.+-]+", "-", path.stem)} | stated
         return changed(builtin_recipe(str(changes.pop("base", "factored3d")), preset), changes)
     except UnicodeDecodeError as error:
         raise InputError(f"{path} can't be read as a recipe: save it as UTF-8.") from error

@@ -1,6 +1,6 @@
-"""`f3d predict` with the shipped weights, beside its backbone's bare forward passes.
+"""`f3d predict` with the shipped weights, beside its backbone's bare forward passes and beside Factored3D.
 
-python -m tests.benchmarks.predict FOLDER_OF_PHOTOS
+python -m tests.benchmarks.predict FOLDER_OF_PHOTOS [--factored3d RUN]
 """
 
 import resource
@@ -18,27 +18,35 @@ from f3dkit.export.formats import export
 from f3dkit.models.lift.backbone import PATCH_PX, Backbone
 from f3dkit.models.lift.canvas import grid_for
 from f3dkit.predict.files import find_photos
+from tests.benchmarks.timing import report, seconds
+
+
+def to_json(predictor, path, out):
+    photo = read_photo(path)
+    export(predictor(photo), photo, out, path.stem, {"json"})
 
 
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.option("--count", default=40, help="Photos to time.")
-def main(folder, count):
+@click.option("--factored3d", "run", help="A run to time too. It sees the photos at its own training size.")
+def main(folder, count, run):
     predictor, vit, ours, bare = f3dkit.load(device="cpu"), Backbone().on(torch.device("cpu"), "auto").vit, [], []
+    other, theirs = run and f3dkit.load(run, device="cpu"), []
     with tempfile.TemporaryDirectory() as out:
         for path in find_photos([folder])[: count + 1]:  # the first one warms up
-            start = time.perf_counter()
-            photo = read_photo(path)
-            export(predictor(photo), photo, out, path.stem, {"json"})
-            ours.append(time.perf_counter() - start)
+            ours.append(seconds(to_json, predictor, path, out))
+            theirs += [seconds(to_json, other, path, out)] if other else []
 
-            columns, rows = grid_for(*photo.pixels.shape[1::-1], predictor.run.record.recipe.tokens)
+            columns, rows = grid_for(*read_photo(path).pixels.shape[1::-1], predictor.run.record.recipe.tokens)
             pixels, start = torch.randn(1, 3, rows * PATCH_PX, columns * PATCH_PX), time.perf_counter()
             with torch.inference_mode(), autocast(torch.device("cpu"), "auto"):
                 vit.forward_features(pixels)
             bare.append(time.perf_counter() - start)
     ours_s, bare_s = (sum(times[1:]) / (len(times) - 1) for times in (ours, bare))
     print(f"File to JSON: {ours_s:.3f} s a photo. Backbone alone: {bare_s:.3f} s. Ratio: {ours_s / bare_s:.2f}.")
+    if other:
+        report("lift", ours_s, "factored3d", sum(theirs[1:]) / (len(theirs) - 1))
     print(f"Peak memory, with a second backbone: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
 
 

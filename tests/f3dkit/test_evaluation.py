@@ -79,6 +79,9 @@ def test_another_methods_scenes_may_be_bare_but_not_wrong(dataset, scratch, tmp_
     ):
         path.write_text(json.dumps(document | {"objects": objects}))
         assert f"{path}" in (message := scored(scratch, folder, status=1)) and cause in message
+    for focal in (float("nan"), "n/a", 0):
+        path.write_text(json.dumps(document | {"camera": document["camera"] | {"fx": focal}}))
+        assert f"{path} and its .npz can't be read" in scored(scratch, folder, status=1)
     path.unlink()
     assert f"{path} is missing" in scored(scratch, folder, status=1)
 

@@ -75,6 +75,7 @@ def test_a_recipe_file_as_windows_saves_it(tmp_path):
         ('base = "x"', "no recipe"),
         ("[a", "line 1|end of"),
         ("é", "UTF-8"),
+        ("", "no settings"),
     ],
 )
 def test_a_bad_recipe_file_is_explained(tmp_path, text, cause):
