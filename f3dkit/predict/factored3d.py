@@ -105,7 +105,8 @@ class _Study:
         voxels = np.zeros((len(boxes), GRID_SIDE, GRID_SIDE, GRID_SIDE), np.float16)
         for start in range(0, len(boxes), _DECODED_AT_ONCE):
             part = slice(start, start + _DECODED_AT_ONCE)
-            voxels[part] = network.decoder(factors.shape_code[part]).sigmoid().half().cpu().numpy()
+            with autocast(self._model.device, self._record.recipe.precision):
+                voxels[part] = network.decoder(factors.shape_code[part]).sigmoid().half().cpu().numpy()
         extent_m = np.exp(to_array(factors.log_scale))
         objects = SceneObjects(
             category=np.array([category or "object" for category in categories], str),

@@ -104,7 +104,7 @@ def _with_cues(preset: PresetName, cues: tuple[str, ...]) -> FactoredRecipe:
 
 
 _POSE_ONLY: dict[str, Any] = {"shape_weight": 0, "rotation_weight": 0}
-_SOLO = _POSE_ONLY | {"translation_weight": 0, "scale_weight": 0, "objectness_weight": 0}
+_SOLO: dict[str, Any] = _POSE_ONLY | {"translation_weight": 0, "scale_weight": 0, "objectness_weight": 0}
 RECIPES: dict[str, tuple[str, Callable[[PresetName], AnyRecipe]]] = {
     "factored3d": ("Factored3D, with the further epoch that makes it the control", _one_more_epoch),
     "chamfer": ("Adds the Chamfer distance in the camera frame", partial(_one_more_epoch, losses={"chamfer": 4})),

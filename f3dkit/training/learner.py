@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from f3dkit import team
-from f3dkit.devices import autocast
+from f3dkit.devices import autocast, uses_bfloat16
 from f3dkit.recipes import Schedule
 from f3dkit.training.batches import Batch
 from f3dkit.training.muon import Muon
@@ -18,7 +18,8 @@ class Learner:
     def __init__(self, task: Task, schedule: Schedule, precision: str, device: torch.device) -> None:
         self._max_norm, self._autocast = schedule.max_gradient_norm, partial(autocast, device, precision)
         self._trainable = [parameter for parameter in task.network.to(device).parameters() if parameter.requires_grad]
-        kind = Muon if schedule.optimizer == "muon" else partial(torch.optim.AdamW, fused=True)
+        muon = partial(Muon, dtype=torch.bfloat16 if uses_bfloat16(device, precision) else torch.float32)
+        kind = muon if schedule.optimizer == "muon" else partial(torch.optim.AdamW, fused=True)
         self.optimizer = kind(self._trainable, weight_decay=schedule.weight_decay)
         self._measured: nn.Module = _Measured(task)
         if team.size() > 1:  # a part that lacks some labels leaves some heads unused

@@ -43,7 +43,7 @@ from f3dkit.training.lift.task import lift_task
 from f3dkit.training.loop import fit
 from f3dkit.training.tasks import Tasks
 
-VERSION = 1  # raise it with any change to what training computes
+VERSION = 2  # raise it with any change to what training computes
 log = logging.getLogger(__name__)
 
 

@@ -199,3 +199,4 @@ def test_muon_keeps_a_matrixs_directions_and_evens_out_their_weights(shape):
     weights = left.T @ orthogonalised(matrix) @ right.T
     assert weights.diag().min() > 0.6 and weights.diag().max() < 1.25
     assert (weights - weights.diag().diag()).abs().max() < 0.01
+    assert (orthogonalised(matrix, torch.bfloat16) - orthogonalised(matrix)).norm() < 0.05 * min(shape) ** 0.5

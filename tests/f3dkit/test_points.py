@@ -138,6 +138,13 @@ def test_a_point_loss_alone_finds_the_bin_from_half_a_turn_away_and_improves_a_s
     assert iou(fit(name, ["logits"], 80, 0.5, logits=start)[0]["logits"]) > iou(start) + 0.15
 
 
+def test_a_pull_outward_grows_a_shape_and_a_pull_inward_wears_it_away():
+    occupancy = (0.1 + 0.6 * chair()).requires_grad_()
+    points = factors_to_points(occupancy, torch.eye(3)[None], torch.ones(1, 3), torch.zeros(1, 3), 4096)
+    (points - points.mean(1).detach()).square().sum().backward()  # descending this pulls inward
+    assert occupancy.grad.sum() > 0.3 * occupancy.grad.abs().sum()
+
+
 @pytest.mark.parametrize("distance", DISTANCES)
 def test_a_point_loss_alone_recovers_a_continuous_rotation(distance):
     generator, angles = torch.Generator().manual_seed(0), torch.zeros(3, requires_grad=True)

@@ -9,6 +9,7 @@ from torch.nn import functional as F
 from f3dkit.scene import OCCUPIED
 
 _CHALLENGER_TEMPERATURE = 4
+_DRIFT = 0.5  # alone, it would thin out a shape that is pulled outward until nothing was left
 
 
 def factors_to_points(
@@ -30,8 +31,9 @@ def placed(points: Tensor, rotation: Tensor, scale: Tensor, translation: Tensor)
 def cell_points(occupancy: Tensor, count: int, generator: torch.Generator | None = None) -> Tensor:
     """(B, count, 3) in [-0.5, 0.5]³, spread evenly over the filled cells. An empty grid gives its likeliest cells.
 
-    Thresholding has no gradient. In its place, a pull on a point carries occupancy along with it: the cells
-    just ahead gain, and those behind lose.
+    Thresholding has no gradient. In its place, more occupancy around a point moves it outward, as it would the
+    surface. So a pull outward grows the shape there, and a pull inward wears it away. Thin parts and empty
+    grids have no outside, so a point also drifts a little toward more occupancy.
     """
     (batch, side, _, _), device = occupancy.shape, occupancy.device
     values = occupancy.detach().flatten(1)
@@ -43,7 +45,8 @@ def cell_points(occupancy: Tensor, count: int, generator: torch.Generator | None
         strides = index.new_tensor([(side + 2) ** 2, side + 2, 1])
         padded, middle = F.pad(_blurred(occupancy), (1,) * 6).flatten(1), ((index + 1) * strides).sum(-1, keepdim=True)
         ahead, behind = (padded.gather(1, (middle + step).flatten(1)).view_as(index) for step in (strides, -strides))
-        index = index + _gradient_only(ahead - behind)
+        swelling = (behind - ahead).detach() * _gradient_only(padded.gather(1, middle[..., 0]))[..., None]
+        index = index + 2 * swelling + _DRIFT * _gradient_only(ahead - behind)
     return (index + 0.5) / side - 0.5
 
 

@@ -1,4 +1,4 @@
-"""The backbone's tokens for every view, computed once and kept in the workspace at one byte a number."""
+"""The backbone's tokens for the training and validation views, kept in the workspace at one byte a number."""
 
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -60,6 +60,8 @@ def _backbone(pretrained: bool, device: torch.device) -> Backbone:
 def _write(view_shard: Path, recipe: LiftRecipe, device: torch.device, path: Path) -> None:
     with new_shard(path) as file:
         for row, view in enumerate(read_views(view_shard)):
+            if view.split == "test":
+                continue
             pictures, window = Pictures(view_shard, row), Window.of(view.camera, recipe.tokens)
             image, rng = pictures.image(), Random("snapshot", view.id)
             if view.split == "train" and not view.photographed and rng.chance(recipe.snapshot_chance):
