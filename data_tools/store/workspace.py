@@ -178,9 +178,9 @@ class Workspace:
         if updated != self.manifest:
             self.manifest = updated
             self._write_manifest()
-            for plan in plans:
-                for path in set((self.root / "data" / plan.product).glob("*.h5")) - set(self._paths(plan)):
-                    path.unlink()
+        for plan in plans:  # even with no change, since an earlier command may have been killed here
+            for path in set((self.root / "data" / plan.product).glob("*.h5")) - set(self._paths(plan)):
+                path.unlink()
 
     def _paths(self, plan: Plan) -> list[Path]:
         folder = self.root / "data" / plan.product
