@@ -19,10 +19,8 @@ def run_calls(calls: Sequence[Call], workers: int) -> Iterator[int]:
     """Each one's result, as it comes."""
     if scheduler := os.environ.get(SCHEDULER_VARIABLE):
         return _on_cluster(calls, scheduler)
-    if workers == 1:
-        return map(_call, calls)
     pool = Parallel(min(workers, len(calls)), return_as="generator_unordered", batch_size=1)
-    return pool(delayed(call)() for call in calls)
+    return pool(map(delayed(_call), calls))
 
 
 def _on_cluster(calls: Sequence[Call], scheduler: str) -> Iterator[int]:

@@ -1,4 +1,4 @@
-"""Figures for TensorBoard. Its own writer works in a thread, where a full disk would hang the command."""
+"""Figures for TensorBoard. Its own writer works in a thread, where a full disk's error wouldn't reach us at once."""
 
 import time
 from pathlib import Path
