@@ -8,6 +8,7 @@ import numpy as np
 from data_tools.errors import InputError, explain
 from data_tools.frames import Camera
 from data_tools.meshes import Mesh
+from data_tools.render.raster import hits_on, projective_points
 from data_tools.render.raycast import Hits
 
 _ADVICE = 'It needs the extra "gl" (pyrender), and an EGL driver: the GPU\'s, or Mesa (libegl1, libgl1-mesa-dri).'
@@ -44,12 +45,12 @@ class GLViewer:
     def __init__(self, mesh: Mesh) -> None:
         if len(mesh.faces) >= 2**24:
             raise InputError("The gl renderer draws up to 16 million faces a house. Use `--renderer rays`.")
-        self._triangles = mesh.vertices[mesh.faces]
+        self._mesh = mesh
         numbers = np.arange(1, len(mesh.faces) + 1, dtype="<u4") | np.uint32(0xFF000000)
         colours = np.repeat(numbers.view(np.uint8).reshape(-1, 4) / np.float32(255), 3, axis=0)
         white = pyrender.MetallicRoughnessMaterial(baseColorFactor=(1.0, 1.0, 1.0, 1.0), doubleSided=True)
         self._scene = pyrender.Scene(bg_color=(0.0, 0.0, 0.0, 1.0))
-        faces = pyrender.Primitive(self._triangles.reshape(-1, 3), color_0=colours, material=white)
+        faces = pyrender.Primitive(mesh.vertices[mesh.faces].reshape(-1, 3), color_0=colours, material=white)
         self._scene.add(pyrender.Mesh([faces]))
 
     def look(self, camera: Camera, T_world_camera: np.ndarray) -> Hits:
@@ -59,15 +60,5 @@ class GLViewer:
         node = self._scene.add(lens, pose=T_world_camera @ _T_CAMERA_GL)
         colours, _ = context.render(self._scene, pyrender.RenderFlags.FLAT)
         self._scene.remove_node(node)
-        return self._hits(colours.reshape(-1, 3) @ (1, 2**8, 2**16) - 1, *camera.world_rays(T_world_camera))
-
-    def _hits(self, face: np.ndarray, origin: np.ndarray, directions: np.ndarray) -> Hits:
-        """Where each ray meets its face, which is more exact than the depth buffer."""
-        a, b, c = self._triangles.take(face, axis=0).transpose(1, 0, 2)
-        ab, ac, offset = b - a, c - a, origin - a
-        p, q = np.cross(directions, ac), np.cross(offset, ab)
-        determinant = np.vecdot(ab, p)
-        hit = (face >= 0) & (determinant != 0)
-        scale = np.divide(1, determinant, out=np.zeros_like(determinant), where=hit)
-        weights = np.stack([np.vecdot(offset, p), np.vecdot(directions, q)], axis=1) * scale[:, None]
-        return Hits(np.where(hit, face, -1).astype(np.int32), np.abs(np.vecdot(ac, q) * scale), weights.clip(0, 1))
+        face = (colours @ (1, 2**8, 2**16) - 1).astype(np.int32)  # its own depth buffer is less exact than ours
+        return hits_on(face, projective_points(self._mesh, camera, T_world_camera), self._mesh)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from numba import njit
@@ -9,8 +10,8 @@ from numba import njit
 from data_tools.frames import Camera
 from data_tools.houses import House
 from data_tools.meshes import Mesh, join
-from data_tools.render.raycast import Hits
-from data_tools.render.visibility import RayViewer, viewer
+from data_tools.render.raycast import Hits, RayCaster
+from data_tools.render.visibility import viewer
 from data_tools.settings import Renderer
 from data_tools.views import Maps
 
@@ -22,25 +23,26 @@ class Stage:
         self.models = [_repainted(mesh_of(p.model_id), p.repainted, house.shell) for p in placements]
         parts = [house.shell, *(m.moved(p.T_world_model()) for m, p in zip(self.models, placements, strict=True))]
         self.mesh = join(parts)
-        face_normals, self.vertex_normals = _normals(self.mesh.vertices, self.mesh.faces)
-        # Each has one extra row of zeros, which a miss (face -1) selects.
-        self._face_normals = np.r_[face_normals, np.zeros((1, 3), np.float32)]
+        self._face_normals, self.vertex_normals = _normals(self.mesh.vertices, self.mesh.faces)
         counts = [len(part.faces) for part in parts]
+        # It has one extra zero, which a miss (face -1) selects.
         self.face_instance = np.r_[np.repeat(np.arange(len(parts)), counts), 0].astype(np.uint16)
-        self.caster = RayViewer(self.mesh)  # casts shadows and tries out cameras, under either renderer
-        self.viewer = self.caster if renderer == "rays" else viewer(self.mesh, renderer)
+        self.viewer = viewer(self.mesh, renderer)
         self._shell_viewer = viewer(house.shell, renderer) if len(house.shell.faces) else None
 
+    @cached_property
+    def caster(self) -> RayCaster:
+        """Casts shadows and tries out cameras, under either renderer."""
+        return RayCaster(self.mesh)
+
     def maps(self, camera: Camera, T_world_camera: np.ndarray, hits: Hits) -> Maps:
-        shape = (camera.height, camera.width)
-        _, directions = camera.world_rays(T_world_camera)
+        shape, mesh = (camera.height, camera.width), self.mesh
         layout = self._shell_viewer.look(camera, T_world_camera).distance if self._shell_viewer else 0 * hits.distance
-        normal = self._face_normals.take(hits.face, axis=0)
-        normal *= np.where(np.einsum("ij,ij->i", normal, directions) > 0, np.float32(-1), np.float32(1))[:, None]
+        normal = _facing_normals(hits.face, self._face_normals, mesh.vertices, mesh.faces, T_world_camera)
         return Maps(
             depth_m=hits.distance.reshape(shape),
-            normal=(normal @ T_world_camera[:3, :3].astype(np.float32)).reshape(*shape, 3),
-            instance=self.face_instance[hits.face].reshape(shape),
+            normal=normal.reshape(*shape, 3),
+            instance=self.face_instance.take(hits.face).reshape(shape),
             layout_depth_m=layout.reshape(shape),
         )
 
@@ -67,3 +69,23 @@ def _normals(vertices: np.ndarray, faces: np.ndarray) -> tuple[np.ndarray, np.nd
         for axis in range(3):
             of_faces[f, axis] /= length
     return of_faces, of_vertices
+
+
+@njit(cache=True, nogil=True)
+def _facing_normals(
+    shown: np.ndarray, normals: np.ndarray, vertices: np.ndarray, faces: np.ndarray, T_world_camera: np.ndarray
+) -> np.ndarray:
+    """The normal of each face shown, on the camera's side of it and in the camera's frame. A miss gets zeros."""
+    facing, pose = np.empty((len(shown), 3), np.float32), T_world_camera
+    face, x, y, z = -1, 0.0, 0.0, 0.0
+    for i in range(len(shown)):
+        if shown[i] != face:  # neighbours mostly show the same one
+            face, x, y, z, side = shown[i], 0.0, 0.0, 0.0, 0.0
+            for axis in range(3 if face >= 0 else 0):
+                part = normals[face, axis]
+                x, y, z = x + part * pose[axis, 0], y + part * pose[axis, 1], z + part * pose[axis, 2]
+                side += part * (pose[axis, 3] - vertices[faces[face, 0], axis])
+            if side < 0:
+                x, y, z = -x, -y, -z
+        facing[i, 0], facing[i, 1], facing[i, 2] = x, y, z
+    return facing

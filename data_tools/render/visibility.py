@@ -6,7 +6,8 @@ import numpy as np
 
 from data_tools.frames import Camera
 from data_tools.meshes import Mesh
-from data_tools.render.raycast import Hits, RayCaster
+from data_tools.render.raster import RasterViewer
+from data_tools.render.raycast import Hits
 from data_tools.settings import Renderer
 
 
@@ -15,14 +16,9 @@ class Viewer(Protocol):
         """One hit per pixel, row by row. The distances are depths."""
 
 
-class RayViewer(RayCaster):
-    def look(self, camera: Camera, T_world_camera: np.ndarray) -> Hits:
-        return self.first_hits(*camera.world_rays(T_world_camera))
-
-
 def viewer(mesh: Mesh, renderer: Renderer) -> Viewer:
     if renderer == "gl":
         from data_tools.render.gl import GLViewer  # late: pyrender is optional
 
         return GLViewer(mesh)
-    return RayViewer(mesh)
+    return RasterViewer(mesh)

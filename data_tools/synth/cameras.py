@@ -101,6 +101,6 @@ class _Scout:
         """Each placement's share of the image, and the depths, from a thumbnail."""
         camera = viewpoint.camera
         thumbnail = camera.resized(_PREVIEW_WIDTH, _PREVIEW_WIDTH * camera.height // camera.width)
-        hits = self._stage.caster.look(thumbnail, viewpoint.T_world_camera)
+        hits = self._stage.caster.first_hits(*thumbnail.world_rays(viewpoint.T_world_camera))
         counts = np.bincount(self._stage.face_instance[hits.face], minlength=len(self.centres) + 1)
         return counts[1:] / len(hits.face), hits.distance
