@@ -31,7 +31,7 @@ class Sample:
 
 def spread(samples: list[Sample], count: int) -> list[Sample]:
     """Up to `count`, evenly spaced."""
-    return samples[:: max(1, len(samples) // count)][:count]
+    return [samples[index] for index in np.linspace(0, len(samples) - 1, min(count, len(samples)), dtype=int)]
 
 
 class Dataset:

@@ -62,6 +62,16 @@ class Objects(Table):
         rotation_wxyz = quarter_turns(self.rotation_wxyz)[np.arange(len(self)), turns]
         return replace(self, rotation_wxyz=rotation_wxyz, size_m=turned_sizes(self.size_m, turns))
 
+    def facings(self) -> tuple[np.ndarray, np.ndarray]:
+        """(N, 4) quarter turns that may bring each front round, and their (N, 4, 4) rotations. A known one has 0s."""
+        turns = np.arange(4) * ~self.front_known[:, None]
+        return turns, np.take_along_axis(quarter_turns(self.rotation_wxyz), turns[..., None], axis=1)
+
+    def given_boxes(self) -> list[dict[str, Any]]:
+        """As a boxes file lists them."""
+        labels = zip(self.box_2d.tolist(), self.category.tolist(), strict=True)
+        return [{"box_2d": box, "category": category} for box, category in labels]
+
     def of_classes(self, classes: tuple[str, ...]) -> "Objects":
         names = np.array([classify(name, "", classes) for name in self.category.tolist()], str)
         return replace(self, category=names)[np.isin(names, classes)]

@@ -1,13 +1,18 @@
-"""Choosing the device and the precision."""
+"""Choosing the device and the precision, and getting numbers to and from it."""
 
+import ctypes
+import platform
 import timeit
 from functools import cache
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch.nn.functional import conv2d
 
 from data_tools.errors import InputError, explain
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
 def pick_device(name: str = "auto") -> torch.device:
@@ -42,6 +47,23 @@ def bfloat16_is_faster(device: torch.device) -> bool:
 
     supported = torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
     return supported and seconds(torch.bfloat16) < 0.8 * seconds(torch.float32)
+
+
+def keep_freed_memory() -> None:
+    """Else glibc gives large tensors back to the system after each step, and the next faults them in page by page."""
+    if platform.libc_ver()[0] == "glibc":
+        for setting, value in ((_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, 2**31 - 1)):
+            ctypes.CDLL(None).mallopt(setting, value)
+
+
+def sent(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
+    """Without waiting for the work that a GPU has queued. MPS would not keep the source alive meanwhile."""
+    return tensor.to(device, non_blocking=device.type != "mps")
+
+
+def constant(values: ArrayLike, like: torch.Tensor) -> torch.Tensor:
+    """`like.new_tensor`, which would wait."""
+    return sent(torch.tensor(values, dtype=like.dtype), like.device)
 
 
 def to_array(tensor: torch.Tensor) -> np.ndarray:

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 import torch.distributed as dist
 from torch import Tensor
 
-T = TypeVar("T")
+from f3dkit.devices import sent
+
 _PATIENCE = timedelta(days=7)  # the others wait while the leader preprocesses or validates
 
 
@@ -45,11 +46,12 @@ def lead(main: Callable[[], object]) -> None:
     dist.destroy_process_group()
 
 
-def together(function: Callable[..., T], *arguments: object) -> T:
-    """Call it in every process, and return the leader's result once all have finished."""
+def together(function: Callable[..., object], *arguments: object) -> None:
+    """Call it in every process, and return once all have finished."""
     if size() == 1:
-        return function(*arguments)
-    return _carry_out(*_broadcast((function, arguments)))
+        function(*arguments)
+    else:
+        _carry_out(*_broadcast((function, arguments)))
 
 
 def shares(like: Tensor, *counts: int) -> Tensor:
@@ -57,7 +59,7 @@ def shares(like: Tensor, *counts: int) -> Tensor:
 
     Every process must call it at once.
     """
-    own = like.new_tensor(counts, dtype=torch.float32)
+    own = sent(torch.tensor(counts, dtype=torch.float32), like.device)
     dist.all_reduce(total := own.clone())
     return own * size() / total.clamp(min=1)
 
@@ -74,7 +76,6 @@ def _broadcast(order: object) -> Any:
     return box[0]
 
 
-def _carry_out(function: Callable[..., T], arguments: tuple[object, ...]) -> T:
-    result = function(*arguments)
+def _carry_out(function: Callable[..., object], arguments: tuple[object, ...]) -> None:
+    function(*arguments)
     dist.all_reduce(torch.zeros(1))
-    return result

@@ -9,7 +9,7 @@ import numpy as np
 
 from data_tools.boxes import box_iou
 from data_tools.cuboids import projected_bounds
-from data_tools.dataset import Dataset, Sample
+from data_tools.dataset import Dataset, Sample, spread
 from data_tools.frames import matrix_from_wxyz, move_points
 from data_tools.houses import HouseInfo
 from data_tools.seeding import digest
@@ -47,12 +47,6 @@ def find_mistakes(dataset: Dataset) -> list[Finding]:
     findings += [finding for sample in spread(samples, MASKED_VIEWS) for finding in _check_masks(sample)]
     findings += _check_leaks(dataset, samples)
     return sorted(findings, key=lambda finding: list(CHECKS).index(finding.check))
-
-
-def spread(samples: Sequence[Sample], count: int) -> list[Sample]:
-    return [
-        samples[index] for index in np.unique(np.linspace(0, len(samples) - 1, min(count, len(samples)), dtype=int))
-    ]
 
 
 def _check_models(dataset: Dataset) -> Iterator[Finding]:

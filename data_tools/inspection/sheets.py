@@ -66,7 +66,7 @@ def _grid(count: int, columns: int, aspect: float, inches: float, gap: float) ->
 
 def _save(figure: Figure, path: Path) -> Path:
     with atomic(path) as partial:
-        figure.savefig(partial, dpi=100)
+        figure.savefig(partial, dpi=100, metadata={"Software": "f3dkit"})
     return path
 
 

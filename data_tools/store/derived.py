@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from data_tools.store.files import new_shard, open_shard, read_columns, write_columns
+from data_tools.store.ragged import read_ragged, write_ragged
 from data_tools.views import Objects
 from data_tools.voxels import GRID_SIDE
 
@@ -49,11 +50,9 @@ class Shapes:
 
 
 def write_proposals(path: Path, boxes_per_view: Sequence[np.ndarray]) -> None:
-    first_box = np.cumsum([0] + [len(boxes) for boxes in boxes_per_view])
-    write_table(path, first_box=first_box, boxes=np.concatenate([np.zeros((0, 4)), *boxes_per_view]).astype(np.uint16))
+    with new_shard(path) as file:
+        write_ragged(file, "boxes", boxes_per_view, np.uint16)
 
 
 def read_proposals(path: Path, row: int) -> np.ndarray:
-    file = open_shard(path)
-    start, stop = file["first_box"][row : row + 2]
-    return file["boxes"][start:stop].astype(np.float32)
+    return read_ragged(path, "boxes", row).reshape(-1, 4).astype(np.float32)

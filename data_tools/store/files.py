@@ -56,6 +56,12 @@ def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode())
 
 
+def is_signed(path: Path, signature: bytes = b"f3dkit") -> bool:
+    """Whether we wrote it, and so may replace it in a folder of the user's."""
+    with path.open("rb") as file:
+        return signature in file.read(512)
+
+
 class _Versioned(BaseModel):
     format_version: int
 
@@ -88,16 +94,20 @@ def read_notes(path: Path) -> list[Any]:
 
 def open_shard(path: Path) -> h5py.File:
     """A cached read-only handle that belongs to this process."""
-    return _open_shard(path, os.getpid())
+    try:
+        return _open_shard(path, path.stat().st_mtime_ns, os.getpid())
+    except OSError as error:
+        raise damaged_shard(path) from error
+
+
+def damaged_shard(path: Path) -> InputError:
+    remedy = _REMEDIES.get(path.parent.name, "the command")
+    return InputError(f"{path} is missing or damaged. Delete it and run {remedy} again to rebuild it.")
 
 
 @lru_cache(maxsize=128)
-def _open_shard(path: Path, _process_id: int) -> h5py.File:
-    try:
-        return h5py.File(path, "r", locking=False)
-    except OSError as error:
-        remedy = _REMEDIES.get(path.parent.name, "the command")
-        raise InputError(f"{path} is missing or damaged. Delete it and run {remedy} again to rebuild it.") from error
+def _open_shard(path: Path, _modified_ns: int, _process_id: int) -> h5py.File:
+    return h5py.File(path, "r", locking=False)
 
 
 def write_columns(group: h5py.Group, columns: dict[str, np.ndarray]) -> None:

@@ -5,11 +5,11 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import cv2
-import h5py
 import numpy as np
 
 from data_tools.frames import Camera
 from data_tools.store.files import new_shard, open_shard, read_columns, write_columns
+from data_tools.store.ragged import read_ragged, write_ragged
 from data_tools.views import Maps, Objects, View
 
 JPEG_QUALITY = 92
@@ -54,14 +54,13 @@ def write_views(path: Path, encoded: Iterable[EncodedView], notes: object = ()) 
         write_columns(file.create_group("views"), columns)
         if views:
             write_columns(file.create_group("objects"), vars(Objects.concatenate([view.objects for view in views])))
-        datasets = [file.create_dataset(name, (len(views),), h5py.vlen_dtype(np.uint8)) for name in _PICTURES]
-        for row, item in enumerate(encoded):
-            for dataset, picture in zip(datasets, item.pictures, strict=False):
-                dataset[row] = picture
+        for kind, name in enumerate(_PICTURES):
+            rows = [item.pictures[kind] if kind < len(item.pictures) else np.zeros(0) for item in encoded]
+            write_ragged(file, name, rows, np.uint8)
 
 
 def view_count(path: Path) -> int:
-    return len(open_shard(path)["image"])
+    return len(open_shard(path)["views/id"])
 
 
 def read_views(path: Path) -> list[View]:
@@ -86,7 +85,7 @@ def read_views(path: Path) -> list[View]:
 
 def read_encoded_views(path: Path) -> Iterator[EncodedView]:
     for row, view in enumerate(read_views(path)):
-        yield EncodedView(view, [picture for name in _PICTURES if len(picture := open_shard(path)[name][row])])
+        yield EncodedView(view, [picture for name in _PICTURES if len(picture := read_ragged(path, name, row))])
 
 
 @dataclass(frozen=True)
@@ -114,7 +113,7 @@ class Pictures:
         return Maps(self.depth_m(), normal, self.instance(), self.layout_depth_m())
 
     def _decode(self, name: str) -> np.ndarray:
-        return np.asarray(cv2.imdecode(open_shard(self.shard)[name][self.row], cv2.IMREAD_UNCHANGED))
+        return np.asarray(cv2.imdecode(read_ragged(self.shard, name, self.row), cv2.IMREAD_UNCHANGED))
 
 
 def _millimetres(depth_m: np.ndarray) -> np.ndarray:

@@ -175,12 +175,20 @@ class Workspace:
                 shards=names,
                 summary=known.summary if known and known.shards == names else plan.summarise(paths),
             )
+        for plan in plans:
+            if updated.products[plan.product] != self.manifest.products.get(plan.product):
+                write_text(self._untidy_mark(plan), "")
         if updated != self.manifest:
             self.manifest = updated
             self._write_manifest()
-        for plan in plans:  # even with no change, since an earlier command may have been killed here
+        for plan in (plan for plan in plans if self._untidy_mark(plan).exists()):
             for path in set((self.root / "data" / plan.product).glob("*.h5")) - set(self._paths(plan)):
                 path.unlink()
+            self._untidy_mark(plan).unlink()
+
+    def _untidy_mark(self, plan: Plan) -> Path:
+        """Outlasts a kill. Without it, shards that the manifest doesn't name are a stopped command's, and are kept."""
+        return self.root / "data" / plan.product / ".replacing"
 
     def _paths(self, plan: Plan) -> list[Path]:
         folder = self.root / "data" / plan.product

@@ -45,11 +45,7 @@ def demo(device: str, workers: int | None, root: Path) -> None:
         "\nTest views, reconstructed from their true 2D boxes (each with .json, .npz, .glb and .html beside it):"
     )
     for sample in spread(samples, _PICTURES):
-        image, truth = sample.pictures.image(), sample.objects
-        boxes = [
-            {"box_2d": box, "category": name}
-            for box, name in zip(truth.box_2d.tolist(), truth.category.tolist(), strict=True)
-        ]
+        image, boxes = sample.pictures.image(), sample.objects.given_boxes()
         export(predictor(image, boxes=boxes), image, folder, sample.view.id, note=note)
         click.echo(f"  {folder / sample.view.id}.png")
     click.echo(f"\n{note} For a real one: f3d generate --preset small --workspace DIR, then f3d train --workspace DIR")

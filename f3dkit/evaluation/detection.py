@@ -9,7 +9,7 @@ import numpy as np
 from data_tools.boxes import box_iou
 from data_tools.cuboids import cuboid_iou
 from data_tools.dataset import Dataset, Sample
-from data_tools.frames import quarter_turns, turned_sizes
+from data_tools.frames import turned_sizes
 from data_tools.views import Objects
 from f3dkit.evaluation import metrics
 from f3dkit.evaluation.bootstrap import Draws, Houses
@@ -111,8 +111,7 @@ class Detections:
 
 def _factor_tests(dataset: Dataset, found: SceneObjects, truth: Objects) -> dict[str, np.ndarray]:
     """(found, true, 4) whether each pair passes, for each quarter turn. A known front repeats its own four times."""
-    turns = np.arange(4) * ~truth.front_known[:, None]
-    rotations = np.take_along_axis(quarter_turns(truth.rotation_wxyz), turns[..., None], axis=1)
+    turns, rotations = truth.facings()
     scales_m = np.where(truth.has_shape[:, None], found.voxel_extent_m[:, None], found.size_m[:, None])[:, :, None]
     true_scales_m = turned_sizes(dataset.shapes.scales_m(truth)[:, None], turns)
     ious = np.zeros((len(found), len(truth), 4))

@@ -17,11 +17,10 @@ def write_inputs(samples: list[Sample], folder: Path) -> None:
         raise InputError(f"{folder} is not empty. Name a new folder.")
     cameras, boxes = {}, {}
     for sample in samples:
-        name, truth = f"{sample.view.id}.png", sample.objects
+        name = f"{sample.view.id}.png"
         with atomic(folder / "images" / name) as partial:
             Image.fromarray(sample.pictures.image()).save(partial, compress_level=1)
         cameras[name] = asdict(sample.view.camera)
-        labels = zip(truth.box_2d.tolist(), truth.category.tolist(), strict=True)
-        boxes[name] = [{"box_2d": box, "category": category} for box, category in labels]
+        boxes[name] = sample.objects.given_boxes()
     write_text(folder / "cameras.json", json.dumps(cameras, indent=1))
     write_text(folder / "boxes.json", json.dumps(boxes))

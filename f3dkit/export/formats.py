@@ -63,10 +63,10 @@ def check_nothing_is_lost(folder: Path, stems: Collection[str], formats: Collect
 
 
 def is_our_output(path: Path) -> bool:
-    if not any(path.suffix in suffixes for suffixes in SUFFIXES.values()) or not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return _SIGNATURES.get(path.suffix, b"f3dkit") in file.read(512)
+    from data_tools.store.files import is_signed
+
+    is_our_kind = any(path.suffix in suffixes for suffixes in SUFFIXES.values()) and path.is_file()
+    return is_our_kind and is_signed(path, _SIGNATURES.get(path.suffix, b"f3dkit"))
 
 
 @dataclass(eq=False)

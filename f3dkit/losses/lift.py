@@ -104,7 +104,7 @@ def object_losses(poses: Poses, up: Tensor, batch: Batch) -> tuple[dict[str, Ten
         "distance_in_spreads": in_spreads[..., 0],
         "size_in_spreads": in_spreads[..., 1:],
     }
-    return losses, {name: values.detach()[is_object] for name, values in errors.items()}
+    return losses, {name: values.detach()[batch["objects"].unbind(1)] for name, values in errors.items()}
 
 
 def shape_loss(logits: Tensor, grids: Tensor) -> Tensor:

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torchvision.ops import roi_pool
 
+from f3dkit.devices import constant
 from f3dkit.models.blocks import full_precision, fully_connected
 from f3dkit.models.branches import build_branch
 from f3dkit.models.resnet import ResNetTrunk
@@ -92,7 +93,7 @@ class ObjectNetwork(nn.Module):
     ) -> tuple[Tensor, dict[str, Tensor]]:
         with full_precision(fine_map):
             # roi_pool takes the last pixel inside the box, where our boxes give the edge after it.
-            pooled = roi_pool(fine_map, regions - regions.new_tensor([0, 0, 0, 1, 1]), _POOLED_SIDE, 1 / _FINE_STRIDE)
+            pooled = roi_pool(fine_map, regions - constant([0, 0, 0, 1, 1], regions), _POOLED_SIDE, 1 / _FINE_STRIDE)
             coarse = self.coarse_head(coarse_map.flatten(1)).index_select(0, regions[:, 0].long())
             first: Any = self.joint[0]
             x = first[0](torch.cat([self.fine_head(pooled.flatten(1)), coarse, self.box_head(corners)], dim=1))

@@ -7,6 +7,7 @@ import timm
 from torch import Tensor, nn
 
 from data_tools.errors import InputError, explain
+from f3dkit.devices import constant
 
 
 def load_pretrained(title: str, hub_name: str, variable: str, **options: object) -> nn.Module:
@@ -31,5 +32,5 @@ def load_pretrained(title: str, hub_name: str, variable: str, **options: object)
 def normalised(images: Tensor) -> Tensor:
     """(B, H, W, 3) uint8 -> (B, 3, H, W), by ImageNet's statistics."""
     pixels = images.float()
-    mean, deviation = pixels.new_tensor([0.485, 0.456, 0.406]) * 255, pixels.new_tensor([0.229, 0.224, 0.225]) * 255
+    mean, deviation = constant([0.485, 0.456, 0.406], pixels) * 255, constant([0.229, 0.224, 0.225], pixels) * 255
     return ((pixels - mean) / deviation).permute(0, 3, 1, 2)

@@ -14,7 +14,7 @@ from torch import Tensor
 from data_tools.boxes import box_iou, mirror_boxes
 from data_tools.cues import CUE_CHANNELS, cue_maps, mirrored_cues
 from data_tools.dataset import Dataset, Sample
-from data_tools.frames import matrix_from_wxyz, quarter_turns, turned_sizes
+from data_tools.frames import matrix_from_wxyz, turned_sizes
 from data_tools.houses import ModelInfo
 from data_tools.rotation_bins import nearest_bin
 from data_tools.seeding import Random
@@ -103,8 +103,7 @@ def collate_objects(
     order = rng.permutation(sum(map(len, targets)))
     truth = Objects.concatenate(targets)[order]
     boxes = np.concatenate([np.concatenate(positives)[order], *negatives])
-    turns = np.arange(4) * ~truth.front_known[:, None]
-    rotations = np.take_along_axis(quarter_turns(truth.rotation_wxyz), turns[..., None], axis=1)
+    turns, rotations = truth.facings()
     scales_m = turned_sizes(dataset.shapes.scales_m(truth)[:, None], turns)
     scales_m[~truth.has_shape & (run.settings.voxel_fit == "cube")] = np.nan  # a box alone doesn't give the cube
     shaped = np.flatnonzero(truth.has_shape & truth.front_known)

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from f3dkit import team
-from f3dkit.devices import autocast, uses_bfloat16
+from f3dkit.devices import autocast, keep_freed_memory, uses_bfloat16
 from f3dkit.recipes import Schedule
 from f3dkit.training.batches import Batch
 from f3dkit.training.muon import Muon
@@ -16,6 +16,8 @@ from f3dkit.training.tasks import Figures, Task
 
 class Learner:
     def __init__(self, task: Task, schedule: Schedule, precision: str, device: torch.device) -> None:
+        if device.type == "cpu":
+            keep_freed_memory()
         self._max_norm, self._autocast = schedule.max_gradient_norm, partial(autocast, device, precision)
         self._trainable = [parameter for parameter in task.network.to(device).parameters() if parameter.requires_grad]
         muon = partial(Muon, dtype=torch.bfloat16 if uses_bfloat16(device, precision) else torch.float32)

@@ -1,11 +1,17 @@
 """Steps of training, beside the same networks in plain float32 PyTorch, and the share of time spent loading.
 
 python -m tests.benchmarks.training WORKSPACE_WITH_A_TRAINED_FACTORED3D
+
+ONEDNN_MAX_CPU_ISA=AVX2 ATEN_CPU_CAPABILITY=avx2 makes a CPU with bfloat16 act as one without.
 """
 
-from functools import partial
+import multiprocessing
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, lru_cache, partial
 
 import click
+import numpy as np
 import torch
 
 from data_tools.dataset import Dataset
@@ -16,7 +22,10 @@ from f3dkit.training.batches import Batches
 from f3dkit.training.learner import Learner
 from f3dkit.training.loop import load
 from f3dkit.training.tasks import Tasks
-from tests.benchmarks.timing import in_turns, report
+from tests.benchmarks.timing import report
+
+STEPS_A_TURN = 3
+WARMING_BATCHES = 100  # so that each shard has been opened, as it has early in a run
 
 
 def plain_stepper(task, device):
@@ -38,31 +47,55 @@ def plain_stepper(task, device):
     return step
 
 
-def time_stage(tasks, recipe, stage, device, rounds):
-    schedule, task = recipe.schedule(stage), tasks.build(stage)
-    ours = partial(Learner(task, schedule, recipe.precision, device).step, learning_rate=1e-5)
-    plain, loaded = plain_stepper(tasks.build(stage), device), []
-    stream = load(Batches(task.training, task.collate, schedule.batch_size, ("timing",)), range(1000), device)
-    steps = (lambda step=step: step(loaded[-1])["loss"].item() for step in (ours, plain))
-    return in_turns([lambda: loaded.append(next(stream)), *steps], rounds)
+@cache
+def tasks_of(root, device):
+    return Tasks(find_run("factored3d", root), Dataset(Workspace(root)), device)
 
 
-def report_with_loading(work, load_s, ours_s, plain_s):
-    report(f"{work}, {load_s / (load_s + ours_s):.1%} of it loading", load_s + ours_s, "Plain", load_s + plain_s)
+@lru_cache(maxsize=1)
+def prepared(root, device, stage, plain):
+    recipe, task = find_run("factored3d", root).record.recipe, tasks_of(root, device).build(stage)
+    schedule = recipe.schedule(stage)
+    stream = load(Batches(task.training, task.collate, schedule.batch_size, ("timing",)), range(10**4), device)
+    for _ in range(WARMING_BATCHES):
+        next(stream)
+    if plain:
+        return stream, plain_stepper(task, device)
+    return stream, partial(Learner(task, schedule, recipe.precision, device).step, learning_rate=1e-5)
+
+
+def take_turn(*which):
+    """The mean seconds that loading a batch took, and that learning from it took."""
+    (stream, step), times = prepared(*which), []
+    for _ in range(STEPS_A_TURN):
+        start = time.perf_counter()
+        batch, loaded = next(stream), time.perf_counter()
+        step(batch)["loss"].item()
+        times.append((loaded - start, time.perf_counter() - loaded))
+    return np.mean(times, axis=0)
+
+
+def report_with_loading(work, ours, plain):
+    report(f"{work}, {ours[0] / ours.sum():.1%} of it loading", ours.sum(), "Plain", plain.sum())
 
 
 @click.command()
 @click.argument("root")
 @click.option("--device", default="auto")
-@click.option("--rounds", default=5)
+@click.option("--rounds", default=3)
 def main(root, device, rounds):
-    run, device = find_run("factored3d", root), pick_device(device)
-    tasks, totals = Tasks(run, Dataset(Workspace(root)), device), torch.zeros(3)
-    for stage, record in run.record.stages.items():
-        times = time_stage(tasks, run.record.recipe, stage, device, rounds)
-        report_with_loading(f"A step of {stage}", *times)
-        totals += torch.tensor(times) * record.steps
-    report_with_loading("All of the run's steps", *totals.tolist())
+    device, totals = pick_device(device), 0
+    # Each side has a process, since ours changes how memory is kept. Both take the same batches from our loader.
+    apart = partial(ProcessPoolExecutor, 1, multiprocessing.get_context("spawn"))
+    with apart() as ours, apart() as plain:
+        for stage, record in find_run("factored3d", root).record.stages.items():
+            turns = [
+                [side.submit(take_turn, root, device, stage, side is plain).result() for side in (ours, plain)]
+                for _ in range(rounds + 1)
+            ]
+            report_with_loading(f"A step of {stage}", *(times := np.median(turns[1:], axis=0)))
+            totals += times * record.steps
+    report_with_loading("All of the run's steps", *totals)
 
 
 if __name__ == "__main__":

@@ -11,8 +11,9 @@ from data_tools.settings import Settings
 from data_tools.steps.generate import generate
 from data_tools.steps.proposals import ensure_proposals
 from data_tools.steps.voxelize import ensure_voxels
-from data_tools.store.files import atomic
+from data_tools.store.files import atomic, new_shard
 from data_tools.store.houses import read_house_infos
+from data_tools.store.ragged import read_ragged, write_ragged
 from data_tools.store.workspace import Workspace
 from tests.conftest import ROOMS, run_f3d
 
@@ -99,3 +100,29 @@ def test_a_damaged_shard_is_named(scratch):
     shard = Workspace(scratch).shards("views")[0]
     shard.write_bytes(shard.read_bytes()[:1000])
     assert shard.name in run_f3d("preprocess", "proposals", "--workspace", scratch, status=1).stderr
+
+
+def test_a_stopped_commands_shards_outlast_a_repeat_of_the_one_before(scratch, monkeypatch):
+    def generate_with(seed):
+        run_f3d("generate", "--rooms", ROOMS, "--seed", seed, "--workspace", scratch, "--workers", 1)
+
+    before = stamps(scratch)
+    with monkeypatch.context() as patch:
+        patch.setattr(Workspace, "record", lambda *_, **__: sys.exit(0))
+        generate_with(1)
+    stopped = stamps(scratch)
+    assert stopped.keys() > before.keys()
+    generate_with(0)
+    assert stamps(scratch) == stopped
+
+
+def test_rows_of_any_length_come_back_as_written(tmp_path):
+    rows = [np.arange(6).reshape(3, 2), np.zeros(0), np.array([65535])]
+    with new_shard(path := tmp_path / "shard.h5") as file:
+        write_ragged(file, "some", rows, np.uint16)
+        write_ragged(file, "none", [np.zeros(0)], np.uint8)
+    assert [read_ragged(path, "some", row).tolist() for row in range(3)] == [row.ravel().tolist() for row in rows]
+    assert read_ragged(path, "none", 0).size == 0
+    (cut := tmp_path / "cut.h5").write_bytes(path.read_bytes()[:-2])
+    with pytest.raises(InputError, match="is missing or damaged"):
+        read_ragged(cut, "some", 2)

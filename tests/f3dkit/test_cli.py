@@ -56,3 +56,12 @@ def test_the_demo_ends_with_tables_and_pictures_of_a_toy_run(tmp_path, monkeypat
     output = run_f3d("demo", "--workspace", tmp_path, "--workers", 1).stdout
     assert "Table 4.1" in output and "toy run" in output.splitlines()[-1]
     assert len(list(tmp_path.glob("results/demo/*.png"))) >= 2
+
+
+def test_inspect_replaces_its_own_pictures_only(scratch, tmp_path):
+    command = ("inspect", "--views", 1, "--out", tmp_path / "out", "--workspace", scratch)
+    run_f3d(*command)
+    run_f3d(*command)
+    (tmp_path / "out/plans.png").write_bytes(b"the architect's")
+    assert "plans.png is not an earlier result" in run_f3d(*command, status=1).stderr
+    assert (tmp_path / "out/plans.png").read_bytes() == b"the architect's"

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from f3dkit.devices import constant, sent
 from f3dkit.scene import OCCUPIED
 
 _CHALLENGER_TEMPERATURE = 4
@@ -38,11 +39,11 @@ def cell_points(occupancy: Tensor, count: int, generator: torch.Generator | None
     (batch, side, _, _), device = occupancy.shape, occupancy.device
     values = occupancy.detach().flatten(1)
     rank = ((values > OCCUPIED) | (values == values.amax(1, keepdim=True))).cumsum(1)
-    shares = (torch.arange(count) + torch.rand(batch, count, generator=generator)).to(device) / count
+    shares = sent(torch.arange(count) + torch.rand(batch, count, generator=generator), device) / count
     cells = torch.searchsorted(rank, (shares * rank[:, -1:]).long().minimum(rank[:, -1:] - 1), right=True)
     index = torch.stack([cells // side**2, cells // side % side, cells % side], dim=-1)
     if occupancy.requires_grad:
-        strides = index.new_tensor([(side + 2) ** 2, side + 2, 1])
+        strides = constant([(side + 2) ** 2, side + 2, 1], index)
         padded, middle = F.pad(_blurred(occupancy), (1,) * 6).flatten(1), ((index + 1) * strides).sum(-1, keepdim=True)
         ahead, behind = (padded.gather(1, (middle + step).flatten(1)).view_as(index) for step in (strides, -strides))
         swelling = (behind - ahead).detach() * _gradient_only(padded.gather(1, middle[..., 0]))[..., None]
@@ -59,7 +60,7 @@ def at_best_bin(
     gains on the other, by a logistic loss weighed by the gap. Unlike a slope, that can find a far bin.
     """
     best = logits.argmax(1, keepdim=True)
-    noise = torch.empty(logits.shape).exponential_(generator=generator).log().to(logits.device)
+    noise = sent(torch.empty(logits.shape).exponential_(generator=generator).log(), logits.device)
     challenger = (logits.detach() / _CHALLENGER_TEMPERATURE - noise).scatter(1, best, -torch.inf).argmax(1, True)
     distance = distance_at(bins[best[:, 0]])
     with torch.no_grad():
@@ -71,7 +72,7 @@ def at_best_bin(
 def _blurred(grids: Tensor) -> Tensor:
     """Over five cells along each axis. Without it, the sampling noise of single points outweighs their common pull."""
     steps = torch.arange(grids.shape[1], device=grids.device)
-    kernel = grids.new_tensor([6, 4, 1, 0])[(steps[:, None] - steps).abs().clamp(max=3)] / 16
+    kernel = constant([6, 4, 1, 0], grids)[(steps[:, None] - steps).abs().clamp(max=3)] / 16
     for _ in range(3):
         grids = (grids @ kernel).permute(0, 3, 1, 2)
     return grids

@@ -7,10 +7,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from f3dkit.devices import constant
+
 
 def level_axes(up: Tensor) -> Tensor:
     """(..., 3) in the camera frame -> (..., 3, 3), whose rows are the level frame's axes."""
-    ahead = F.normalize(up.new_tensor([0, 0, 1]) - up[..., 2:] * up, dim=-1)
+    ahead = F.normalize(constant([0, 0, 1], up) - up[..., 2:] * up, dim=-1)
     return torch.stack([torch.linalg.cross(ahead, up), up, ahead], dim=-2)
 
 

@@ -9,6 +9,7 @@ from torchvision.ops import roi_align
 
 from data_tools.cuboids import CORNERS
 from data_tools.voxels import GRID_SIDE
+from f3dkit.devices import constant
 from f3dkit.models.lift.geometry import (
     heading,
     level_axes,
@@ -68,7 +69,7 @@ class Poses:
 
     def side_logits(self, headings: Tensor) -> Tensor:
         """(B, M, K) headings -> how likely each is to be the front's."""
-        relative = (headings - self.bearing[..., None])[..., None] * headings.new_tensor([1, 2])
+        relative = (headings - self.bearing[..., None])[..., None] * constant([1, 2], headings)
         return (phasor(relative) * self.front_phasors[:, :, None]).sum((-2, -1))
 
     def front_heading(self) -> Tensor:
@@ -116,7 +117,7 @@ class ObjectHeads(nn.Module):
         moments = (weights[..., None] * torch.cat([points, points**2], dim=-1)[:, None]).sum(2)
         surface_m = turned(moments[..., :3], -bearing)
         distance = surface_m.norm(dim=-1, keepdim=True)
-        is_cut = torch.cat([boxes[..., :2] < 0.7, boxes[..., 2:] > boxes.new_tensor([columns, rows]) - 0.7], dim=-1)
+        is_cut = torch.cat([boxes[..., :2] < 0.7, boxes[..., 2:] > constant([columns, rows], boxes) - 0.7], dim=-1)
         camera_height = room.log_camera_height.detach().exp()[:, None, None]
         clues = [
             3 * rays[..., :2].flatten(2),
@@ -181,7 +182,7 @@ def _corrected(extent: Extent, change: Tensor, bearing: Tensor) -> Extent:
 def _misfit(room: RoomOutputs, regions: Regions, extent: Extent, relative_heading: Tensor) -> Tensor:
     """How the 3D box's image differs from the 2D box, and its base from the floor, with what explains that."""
     log_size, asked = extent.log_size(relative_heading), regions.asked
-    corners = log_size.exp()[:, :, None] * log_size.new_tensor(CORNERS)
+    corners = log_size.exp()[:, :, None] * constant(CORNERS, log_size)
     corners = turned(corners, (relative_heading + regions.bearing)[..., None]) + extent.centre_m[:, :, None]
     in_camera = (corners[..., None] * level_axes(room.up)[:, None, None]).sum(-2)
     intrinsics = room.intrinsics[:, None, None]

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from f3dkit.devices import constant
 from f3dkit.models.lift.backbone import CHANNELS
 from f3dkit.models.lift.geometry import level_axes, rays_through, token_centres
 
@@ -38,7 +39,7 @@ class RoomOutputs:
     def clipped(self, boxes: Tensor) -> Tensor:
         """To the grid, with no side shorter than a third of a token."""
         rows, columns = self.log_depth.shape[1:]
-        limit = boxes.new_tensor([columns, rows])
+        limit = constant([columns, rows], boxes)
         low = torch.minimum(boxes[..., :2].clamp(min=0), limit - 0.33)
         return torch.cat([low, torch.maximum(torch.minimum(boxes[..., 2:], limit), low + 0.33)], dim=-1)
 
@@ -106,7 +107,7 @@ class RoomNetwork(nn.Module):
 
     def focal_blind(self, tokens: Tensor, summary: Tensor, mirrored: bool) -> Tensor:
         """For a principal point in the middle."""
-        return self._look(tokens, summary, tokens.new_tensor([tokens.shape[2:0:-1]]) / 2, mirrored)[1]
+        return self._look(tokens, summary, constant([tokens.shape[2:0:-1]], tokens) / 2, mirrored)[1]
 
     def _look(self, tokens: Tensor, summary: Tensor, principal_point: Tensor, mirrored: bool) -> tuple[Tensor, Tensor]:
         """A mirrored grid is not the grid of the mirrored image, since tokens tell left from right.
@@ -127,7 +128,7 @@ class RoomNetwork(nn.Module):
         rays = rays_through(centres, intrinsics[:, None, None])
         zoom = (intrinsics[:, None, None, :1] / _TYPICAL_FOCAL_TOKENS).log().expand(batch, rows, columns, 1) * 4
         x = self.with_rays(x + self.embed_ray(torch.cat([3 * F.normalize(rays, dim=-1), zoom], dim=-1)))
-        roll, tilt = (self.up(self.up_pool(x)).float() * x.new_tensor([0.03, 0.12], dtype=torch.float32)).unbind(1)
+        roll, tilt = (self.up(self.up_pool(x)).float() * constant([0.03, 0.12], focal)).unbind(1)
         up = F.normalize(torch.stack([roll, -torch.ones_like(roll), -0.25 - tilt], dim=1), dim=1)
 
         rays = (rays[..., None, :] * level_axes(up.detach())[:, None, None]).sum(-1)

@@ -56,7 +56,7 @@ def collate_tokens(
     places = rng.permutation(np.array(shaped, int).reshape(-1, 2))[:limit]
     grids = [dataset.shapes.grid(*views[i][1].shape_keys()[row]) for i, row in places]
     extras = {"mirrored": np.array(mirrored), "shaped": places, "grids": np.array(grids, bool)}
-    return batch | extras | {"seed": np.array(rng.integers(2**31))}
+    return batch | extras | {"objects": np.argwhere(batch["is_object"]), "seed": np.array(rng.integers(2**31))}
 
 
 def _window(

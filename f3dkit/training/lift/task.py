@@ -9,6 +9,7 @@ from torch import Tensor
 
 from data_tools.dataset import Dataset
 from data_tools.errors import InputError
+from f3dkit.devices import sent
 from f3dkit.losses.factors import mean_iou
 from f3dkit.losses.lift import object_losses, region_losses, room_losses, shape_loss, vote_losses
 from f3dkit.models.lift.heads import COVERAGE, LiftHeads
@@ -94,7 +95,8 @@ def _proposals(room: RoomOutputs, generator: torch.Generator) -> Tensor:
     """(B, K, 4) votes, drawn so that small and doubtful objects come up too."""
     votes, scores = room.boxes.detach().flatten(1, 2), room.class_logits.detach().amax(-1).sigmoid().flatten(1)
     odds = scores * (votes[..., 2:] - votes[..., :2]).prod(-1) ** -0.7
-    rows = (odds / torch.empty(odds.shape).exponential_(generator=generator).to(odds.device)).topk(_PROPOSALS).indices
+    noise = sent(torch.empty(odds.shape).exponential_(generator=generator), odds.device)
+    rows = (odds / noise).topk(_PROPOSALS).indices
     return room.clipped(votes.gather(1, rows[..., None].expand(-1, -1, 4)))
 
 
