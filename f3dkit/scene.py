@@ -103,7 +103,7 @@ class Scene:
         """Write the JSON file and the NPZ beside it, and return both paths."""
         json_path, objects = Path(json_path), self.objects
         with atomic(json_path.with_suffix(".npz")) as partial:
-            np.savez_compressed(
+            np.savez(  # compressing would take a twentieth of a prediction, and save a seventh of the bytes
                 partial, voxels=objects.voxels, voxel_extent=objects.voxel_extent_m, layout_depth=self.layout_depth_m
             )
         columns = {name: getattr(objects, column).tolist() for name, (column, _) in _JSON_FIELDS.items()}

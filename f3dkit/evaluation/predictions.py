@@ -20,7 +20,7 @@ from f3dkit.scene import Scene
 VERSION = 3
 FOUND_MIN_SCORE = 0.05
 _SAME_BOX_PX = 1
-_VIEW_BYTES = 500e3
+_VIEW_BYTES = 750e3
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, FiniteFloat, TypeAdapter, model_validator
 from data_tools.errors import InputError, explain
 
 
-class GivenBox(BaseModel, frozen=True):
+class GivenBox(BaseModel, frozen=True, str_strip_whitespace=True):
     box_2d: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
     category: str | None = None
 

@@ -115,5 +115,7 @@ def _read_table(path: Path, key: str, needed: str) -> dict[str, Row]:
     headings = [heading.strip().lower() for heading in headings]
     if not {key, needed} <= set(headings):
         raise InputError(f"{path} needs the columns {key} and {needed}, as CSV in UTF-8.")
+    if not rows:
+        raise InputError(f"{path} has headings and no rows.")
     table = [dict(zip(headings, map(str.strip, row), strict=False)) for row in rows]
     return {row[key]: row for row in table if row.get(key)}

@@ -1,5 +1,6 @@
 """The frozen backbone."""
 
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -45,7 +46,7 @@ class Backbone(nn.Module):
         vit, (columns, rows), (left, top) = self.vit, window.size, window.corner
         image = resized(image, columns * PATCH_PX, rows * PATCH_PX)
         patches = vit.patch_embed(normalised(torch.from_numpy(image[None]).to(vit.cls_token.device)))
-        positions = resample_abs_pos_embed(vit.pos_embed, list(window.canvas[::-1]))
+        positions = _positions(vit.pos_embed, window.canvas)
         own = positions[:, 1:].unflatten(1, window.canvas[::-1])[:, top : top + rows, left : left + columns]
         x, levels = torch.cat([vit.cls_token + positions[:, :1], (patches + own).flatten(1, 2)], dim=1), []
         with torch.autocast(x.device.type, torch.bfloat16, enabled=self._in_bfloat16):
@@ -54,3 +55,8 @@ class Backbone(nn.Module):
                 levels += [vit.norm(x[0])] if index in BLOCKS else []
         tokens = torch.cat(levels, dim=-1).float()
         return tokens[1:].reshape(rows, columns, CHANNELS), tokens[0]
+
+
+@lru_cache(maxsize=8)
+def _positions(embedding: Tensor, canvas: tuple[int, int]) -> Tensor:
+    return resample_abs_pos_embed(embedding, list(canvas[::-1]))

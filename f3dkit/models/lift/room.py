@@ -105,13 +105,13 @@ class RoomNetwork(nn.Module):
         self.dense = nn.Linear(width, 2 + len(SURFACES) + classes + 4)
         self.dense.weight.data *= 0.1
 
-    def focal_blind(self, tokens: Tensor, summary: Tensor, mirrored: bool) -> Tensor:
-        """For a principal point in the middle."""
-        return self._look(tokens, summary, constant([tokens.shape[2:0:-1]], tokens) / 2, mirrored)[1]
+    def forward(self, tokens: Tensor, summary: Tensor, intrinsics: Tensor, mirrored: bool) -> RoomOutputs:
+        return self.understand(*self.look(tokens, summary, intrinsics[:, 2:], mirrored), intrinsics)
 
-    def _look(self, tokens: Tensor, summary: Tensor, principal_point: Tensor, mirrored: bool) -> tuple[Tensor, Tensor]:
-        """A mirrored grid is not the grid of the mirrored image, since tokens tell left from right.
+    def look(self, tokens: Tensor, summary: Tensor, principal_point: Tensor, mirrored: bool) -> tuple[Tensor, Tensor]:
+        """Features and the focal length, from no more of the camera than its principal point.
 
+        A mirrored grid is not the grid of the mirrored image, since tokens tell left from right.
         So each handedness has its own first layer, and the rest of the network learns from both.
         """
         offsets = token_centres(tokens.shape[1], tokens.shape[2], tokens.device) - principal_point[:, None, None]
@@ -120,11 +120,10 @@ class RoomNetwork(nn.Module):
         clues = torch.cat([self.focal_pool(x), self.project_summary(summary)], dim=1)
         return x, _TYPICAL_FOCAL_TOKENS * (0.2 * self.focal(clues)[:, 0].float()).exp()
 
-    def forward(self, tokens: Tensor, summary: Tensor, intrinsics: Tensor, mirrored: bool) -> RoomOutputs:
-        batch, rows, columns, _ = tokens.shape
-        centres = token_centres(rows, columns, tokens.device)
-        x, focal = self._look(tokens, summary, intrinsics[:, 2:], mirrored)
-
+    def understand(self, x: Tensor, focal: Tensor, intrinsics: Tensor) -> RoomOutputs:
+        """From what `look` gave."""
+        batch, rows, columns, _ = x.shape
+        centres = token_centres(rows, columns, x.device)
         rays = rays_through(centres, intrinsics[:, None, None])
         zoom = (intrinsics[:, None, None, :1] / _TYPICAL_FOCAL_TOKENS).log().expand(batch, rows, columns, 1) * 4
         x = self.with_rays(x + self.embed_ray(torch.cat([3 * F.normalize(rays, dim=-1), zoom], dim=-1)))

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from data_tools.dataset import Sample
 from data_tools.frames import Camera, wxyz_from_matrix
-from f3dkit.devices import to_array
+from f3dkit.devices import constant, to_array
 from f3dkit.models.lift.backbone import Backbone
 from f3dkit.models.lift.canvas import Window, grid_for
 from f3dkit.models.lift.geometry import level_axes, phase
@@ -54,15 +54,18 @@ class Lift:
     def study_tokens(
         self, tokens: Tensor, summary: Tensor, size: tuple[int, int], camera: Camera | None, source: IntrinsicsSource
     ) -> "_Study":
-        (rows, columns, _), grids = tokens.shape, (tokens[None], tokens[None].flip(2))
+        (rows, columns, _), network = tokens.shape, self.heads.room
+
+        def intrinsics(whole: Camera) -> list[Tensor]:
+            small = whole.resized(columns, rows)
+            return [constant([[own.fx, own.fy, own.cx, own.cy]], tokens) for own in (small, small.mirrored())]
+
+        grids, known = (tokens[None], tokens[None].flip(2)), intrinsics(camera or Camera.centred(*size, 1))
+        looks = [network.look(grids[side], summary[None], known[side][:, 2:], bool(side)) for side in (0, 1)]
         if camera is None:
-            focals = [self.heads.room.focal_blind(grid, summary[None], bool(side)) for side, grid in enumerate(grids)]
-            camera, source = Camera.centred(*size, torch.cat(focals).mean().item() * size[0] / columns), "estimated"
-        small = camera.resized(columns, rows)
-        rooms = [
-            self.heads.room(grid, summary[None], tokens.new_tensor([[own.fx, own.fy, own.cx, own.cy]]), bool(side))
-            for side, (grid, own) in enumerate(zip(grids, (small, small.mirrored()), strict=True))
-        ]
+            focal_px = torch.cat([focal for _, focal in looks]).mean().item() * size[0] / columns
+            camera, source = Camera.centred(*size, focal_px), "estimated"
+        rooms = [network.understand(*look, own) for look, own in zip(looks, intrinsics(camera), strict=True)]
         return _Study(self, Consensus(self.heads.objects, *rooms), camera, source)
 
 

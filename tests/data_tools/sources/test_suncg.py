@@ -188,6 +188,8 @@ def test_names_in_a_house_cannot_reach_outside_the_dataset(root, imported, tmp_p
 def test_the_category_file_is_found_and_may_come_from_a_spreadsheet(root, imported, tmp_path, place):
     shutil.rmtree(root / "metadata")
     assert "--categories" in imported.run("import", "suncg", root, status=1).stderr
+    write_files(tmp_path, {f"{place}/ModelCategoryMapping.csv": CATEGORIES.splitlines()[0]})
+    assert "no rows" in imported.run("import", "suncg", root, status=1).stderr
     text = CATEGORIES.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig")
     write_files(tmp_path, {f"{place}/ModelCategoryMapping.csv": text})
     imported.run("import", "suncg", root)
