@@ -13,7 +13,7 @@ from data_tools.store.derived import read_proposals, write_proposals
 from data_tools.store.views import Pictures, read_views, view_count
 from data_tools.store.workspace import VIEWS, Job, Plan, Workspace
 
-VERSION = 1
+VERSION = 2
 
 
 def ensure_proposals(workspace: Workspace) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from data_tools.store.houses import item_count, open_library, read_houses
 from data_tools.store.views import write_views
 from data_tools.store.workspace import HOUSES, MODELS, Job, Plan, Workspace
 
-VERSION = 2
+VERSION = 3
 _VIEW_BYTES, _PIXEL_BYTES = 25e3, 1.3
 log = logging.getLogger(__name__)
 
