@@ -14,7 +14,7 @@ from data_tools.store.views import write_views
 from data_tools.store.workspace import HOUSES, MODELS, Job, Plan, Workspace
 
 VERSION = 3
-_VIEW_BYTES, _PIXEL_BYTES = 25e3, 1.3
+_VIEW_BYTES, _PIXEL_BYTES = 25e3, 0.78
 log = logging.getLogger(__name__)
 
 

@@ -13,6 +13,12 @@ from data_tools.store.ragged import read_ragged, write_ragged
 from data_tools.views import Maps, Objects, View
 
 JPEG_QUALITY = 92
+# Half the size of OpenCV's defaults on our maps, and quicker to read.
+_PNG_OPTIONS = (
+    *(cv2.IMWRITE_PNG_COMPRESSION, 1),
+    *(cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_DEFAULT),
+    *(cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_UP),
+)
 _PICTURES = ("image", "depth", "normal", "instance", "layout_depth")
 
 
@@ -32,7 +38,7 @@ class EncodedView:
         if maps:
             normal = np.rint(maps.normal * 127).astype(np.int8).view(np.uint8)
             lossless = (_millimetres(maps.depth_m), normal, maps.instance, _millimetres(maps.layout_depth_m))
-            pictures += [cv2.imencode(".png", picture)[1].ravel() for picture in lossless]
+            pictures += [cv2.imencode(".png", picture, _PNG_OPTIONS)[1].ravel() for picture in lossless]
         return cls(view, pictures)
 
 
