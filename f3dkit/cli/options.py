@@ -70,5 +70,9 @@ def data_settings(command: Callable[..., None]) -> Callable[..., None]:
 def print_result(text: str, json_text: str, json_path: Path | None) -> None:
     click.echo(json_text if json_path == Path("-") else text)
     if json_path and json_path != Path("-"):
-        json_path.parent.mkdir(parents=True, exist_ok=True)
-        json_path.write_text(json_text + "\n", encoding="utf-8")
+        from data_tools.store.files import write_text
+
+        if json_path.exists() and not json_path.is_file():  # a pipe or a device can't be replaced
+            json_path.write_text(json_text + "\n", encoding="utf-8")
+        else:
+            write_text(json_path.resolve(), json_text + "\n")
