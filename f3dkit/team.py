@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 import torch.distributed as dist
@@ -11,6 +11,7 @@ from torch import Tensor
 
 from f3dkit.devices import sent
 
+T = TypeVar("T")
 _PATIENCE = timedelta(days=7)  # the others wait while the leader preprocesses or validates
 
 
@@ -46,12 +47,11 @@ def lead(main: Callable[[], object]) -> None:
     dist.destroy_process_group()
 
 
-def together(function: Callable[..., object], *arguments: object) -> None:
-    """Call it in every process, and return once all have finished."""
+def together(function: Callable[..., T], *arguments: object) -> T:
+    """Call it in every process, and return the leader's result once all have finished."""
     if size() == 1:
-        function(*arguments)
-    else:
-        _carry_out(*_broadcast((function, arguments)))
+        return function(*arguments)
+    return _carry_out(*_broadcast((function, arguments)))
 
 
 def shares(like: Tensor, *counts: int) -> Tensor:
@@ -76,6 +76,7 @@ def _broadcast(order: object) -> Any:
     return box[0]
 
 
-def _carry_out(function: Callable[..., object], arguments: tuple[object, ...]) -> None:
-    function(*arguments)
+def _carry_out(function: Callable[..., T], arguments: tuple[object, ...]) -> T:
+    result = function(*arguments)
     dist.all_reduce(torch.zeros(1))
+    return result
