@@ -5,6 +5,8 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from f3dkit.models.narrow_norm import NarrowBatchNorm3d
+
 
 def channels_last(network: nn.Module) -> None:
     """Lay kernels out so that convolutions keep channels innermost, which is quicker on CPUs and on CUDA."""
@@ -50,8 +52,8 @@ class _Conv3d(nn.Conv3d):
 
 
 def conv3d(inputs: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(_Conv3d(inputs, outputs, 3, padding=1, bias=False), nn.BatchNorm3d(outputs), leaky())
+    return nn.Sequential(_Conv3d(inputs, outputs, 3, padding=1, bias=False), NarrowBatchNorm3d(outputs), leaky())
 
 
 def upconv3d(inputs: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.ConvTranspose3d(inputs, outputs, 4, 2, 1, bias=False), nn.BatchNorm3d(outputs), leaky())
+    return nn.Sequential(nn.ConvTranspose3d(inputs, outputs, 4, 2, 1, bias=False), NarrowBatchNorm3d(outputs), leaky())

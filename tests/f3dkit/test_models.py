@@ -9,6 +9,7 @@ from data_tools.errors import InputError
 from f3dkit.losses.factors import pose_losses
 from f3dkit.models.blocks import channels_last, conv3d
 from f3dkit.models.dispnet import DispNet
+from f3dkit.models.narrow_norm import NarrowBatchNorm3d
 from f3dkit.models.object_network import Factors, ObjectNetwork
 from f3dkit.models.resnet import ResNetTrunk, pretrained_resnet, shrink_kernels
 from f3dkit.models.voxel_autoencoder import VoxelAutoencoder
@@ -85,3 +86,20 @@ def test_a_3d_convolution_has_the_same_gradient_in_bfloat16(side):
         with torch.autocast("cpu", torch.bfloat16, enabled=enabled):
             gradients += torch.autograd.grad((layer(grids) * pull).sum(), layer.weight)
     assert (gradients[0] - gradients[1]).norm() < 0.02 * gradients[0].norm()
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-5), (torch.bfloat16, 1e-2)])
+@pytest.mark.parametrize("channels", [8, 16])
+def test_narrow_batch_norm_is_batch_norm(channels, dtype, tolerance):
+    torch.manual_seed(0)
+    grids = (torch.randn(3, channels, 4, 6, 8) * 2 + torch.arange(8) + 3).to(dtype)  # neighbours differ in mean
+    pull, results = (torch.randn(grids.shape) + grids / 4).to(dtype), []
+    state = {"weight": torch.randn(channels), "bias": torch.randn(channels)}
+    for norm, own in ((NarrowBatchNorm3d(channels), dtype), (torch.nn.BatchNorm3d(channels), torch.float32)):
+        norm.load_state_dict(norm.state_dict() | state)
+        given = grids.to(own).contiguous(memory_format=torch.channels_last_3d).requires_grad_()
+        gradients = torch.autograd.grad(normed := norm(given), [given, norm.weight, norm.bias], pull.to(own))
+        results.append([normed, *gradients, norm.running_mean, norm.running_var])
+    assert "NativeBatchNorm" not in results[0][0].grad_fn.name()
+    for ours, true in zip(*results, strict=True):
+        assert (ours - true).norm() < tolerance * true.norm()
