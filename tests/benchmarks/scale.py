@@ -31,14 +31,15 @@ def steps(views):
 @click.argument("folder", type=click.Path(path_type=Path))
 @click.option("--views", "counts", type=int, multiple=True, default=(5000, 50_000))
 def main(folder, counts):
-    rotations = Rotation.random(10**6, 0).as_quat()
-    taken = seconds(lambda: binning_error_deg(rotations, cluster_rotations(rotations, 24)))
-    print(f"Clustering and binning a million rotations: {taken:.1f} s")
     for views in counts:
         for words in steps(views):
             workers = ("--workers", 1) * (words[0] != "status")  # the tiny preset is known to one process only
             taken, peak_gb = command(*words, *workers, "--workspace", folder / str(views), program=("-c", TINY))
             print(f"{views} views, {' '.join(map(str, words[:2]))}: {taken:.1f} s, {peak_gb:.2f} GB", flush=True)
+    # Last, or each command would inherit its peak of memory.
+    rotations = Rotation.random(10**6, 0).as_quat()
+    taken = seconds(lambda: binning_error_deg(rotations, cluster_rotations(rotations, 24)))
+    print(f"Clustering and binning a million rotations: {taken:.1f} s")
 
 
 if __name__ == "__main__":
