@@ -42,7 +42,8 @@ def ensure_baselines(workspace: Workspace) -> dict[str, Any]:
 
 def _training_objects(dataset: Dataset) -> Objects:
     dataset.require_objects("train")
-    return Objects.concatenate([sample.objects for sample in dataset.samples("train")])
+    objects = Objects.concatenate([sample.view.objects for sample in dataset.samples("train")])
+    return objects[~objects.ignore]
 
 
 def _write_bins(dataset: Dataset, bins: int, path: Path) -> None:
