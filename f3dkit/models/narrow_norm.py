@@ -37,7 +37,7 @@ class _Normalise(torch.autograd.Function):
     def forward(ctx: Any, grids: Tensor, weight: Tensor, bias: Tensor, mean: Tensor, var: Tensor, eps: float) -> Tensor:
         ctx.save_for_backward(grids, weight, mean, var)
         ctx.eps = eps
-        normed = F.batch_norm(_wide(grids), *_repeated(mean, var, weight, bias), eps=eps)
+        normed = _normalised(_wide(grids), mean, var, weight, bias, eps)
         return _narrow(normed, grids).detach()  # as a view, it couldn't be changed in place
 
     @staticmethod
@@ -49,8 +49,13 @@ class _Normalise(torch.autograd.Function):
         )
         of_weight, of_bias = (own.view(-1, len(weight)).sum(0) for own in sums)
         share = weight * (var + ctx.eps).rsqrt() * len(weight) / wide.numel()
-        through_statistics = F.batch_norm(wide, *_repeated(mean, var, share * of_weight, share * of_bias), eps=ctx.eps)
+        through_statistics = _normalised(wide, mean, var, share * of_weight, share * of_bias, ctx.eps)
         return _narrow(direct.sub_(through_statistics), grids), of_weight, of_bias, None, None, None
+
+
+def _normalised(wide: Tensor, mean: Tensor, var: Tensor, weight: Tensor, bias: Tensor, eps: float) -> Tensor:
+    mean, var, weight, bias = _repeated(mean, var, weight, bias)
+    return F.batch_norm(wide, mean, var, weight, bias, eps=eps)
 
 
 def _wide(grids: Tensor) -> Tensor:
@@ -61,5 +66,5 @@ def _narrow(wide: Tensor, like: Tensor) -> Tensor:
     return wide.view_as(like.movedim(1, -1)).movedim(-1, 1)
 
 
-def _repeated(*vectors: Tensor) -> Any:
+def _repeated(*vectors: Tensor) -> list[Tensor]:
     return [vector.repeat(_WIDE // len(vector)) for vector in vectors]
