@@ -70,14 +70,14 @@ def _weight_lines(points: np.ndarray, a: int, b: int, c: int) -> tuple[tuple[Lin
 @njit(inline="always")
 def _extent(points: np.ndarray, a: int, b: int, c: int, axis: int, count: int) -> tuple[int, int]:
     """The first and last column (axis 0) or row (axis 1) that a triangle may cover."""
-    if min(points[a, 2], points[b, 2], points[c, 2]) > 0:
-        places = points[a, axis] / points[a, 2], points[b, axis] / points[b, 2], points[c, axis] / points[c, 2]
-        return math.ceil(min(max(min(places) - 1e-6, 0), count)), math.floor(
-            max(min(max(places) + 1e-6, count - 1), -1)
-        )
-    before = max(points[a, axis], points[b, axis], points[c, axis]) < 0
-    after = min(points[a, axis] - count * points[a, 2], points[b, axis] - count * points[b, 2]) > 0
-    return 0, -1 if before or (after and points[c, axis] > count * points[c, 2]) else count - 1
+    pa, pb, pc = points[a, axis], points[b, axis], points[c, axis]
+    za, zb, zc = points[a, 2], points[b, 2], points[c, 2]
+    if min(za, zb, zc) > 0:
+        places = pa / za, pb / zb, pc / zc
+        first, last = max(min(places) - 1e-6, 0), min(max(places) + 1e-6, count - 1)
+        return math.ceil(min(first, count)), math.floor(max(last, -1))
+    is_aside = max(pa, pb, pc) < 0 or min(pa - count * za, pb - count * zb, pc - count * zc) > 0
+    return 0, -1 if is_aside else count - 1
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

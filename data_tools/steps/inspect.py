@@ -4,13 +4,12 @@ from itertools import islice
 from pathlib import Path
 
 from data_tools.dataset import Dataset, spread
-from data_tools.errors import InputError
 from data_tools.inspection.checks import Finding, find_mistakes
 from data_tools.inspection.sheets import write_contact_sheet, write_floor_plans
 from data_tools.settings import SPLITS
 from data_tools.steps.render import ensure_views
 from data_tools.steps.voxelize import ensure_voxels
-from data_tools.store.files import is_signed
+from data_tools.store.files import require_replaceable
 from data_tools.store.workspace import Workspace
 
 _PLANNED_HOUSES = 9
@@ -28,7 +27,11 @@ def inspect(workspace: Workspace, folder: Path, views_per_sheet: int) -> tuple[l
         sheets = {f"views-{split}": dataset.samples(split) for split in SPLITS}
         samples = [sample for own in sheets.values() for sample in own]
         sheets["flagged"] = [s for s in samples if s.view.id in flagged or s.view.house_id in flagged]
-        _remove_earlier([folder / f"{name}.png" for name in (*sheets, "plans")], workspace)
+        earlier = [folder / f"{name}.png" for name in (*sheets, "plans")]
+        if folder.absolute() != workspace.root / "inspect":
+            require_replaceable(earlier)
+        for path in earlier:
+            path.unlink(missing_ok=True)
         pictures = [
             write_contact_sheet(folder / f"{name}.png", spread(own, views_per_sheet), dataset.settings.classes)
             for name, own in sheets.items()
@@ -37,11 +40,3 @@ def inspect(workspace: Workspace, folder: Path, views_per_sheet: int) -> tuple[l
         if houses := list(islice(dataset.houses(), _PLANNED_HOUSES)):
             pictures.append(write_floor_plans(folder / "plans.png", dataset, houses, samples))
         return findings, pictures
-
-
-def _remove_earlier(pictures: list[Path], workspace: Workspace) -> None:
-    for path in pictures:
-        if path.exists() and not is_signed(path) and path.parent.absolute() != workspace.root / "inspect":
-            raise InputError(f"{path} is not an earlier result, and would be replaced. Choose another output folder.")
-    for path in pictures:
-        path.unlink(missing_ok=True)

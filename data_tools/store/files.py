@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -57,9 +57,18 @@ def write_text(path: Path, text: str) -> None:
 
 
 def is_signed(path: Path, signature: bytes = b"f3dkit") -> bool:
-    """Whether we wrote it, and so may replace it in a folder of the user's."""
+    """Whether it is a file that we wrote."""
+    if not path.is_file():
+        return False
     with path.open("rb") as file:
         return signature in file.read(512)
+
+
+def require_replaceable(paths: Iterable[Path], is_ours: Callable[[Path], bool] = is_signed) -> None:
+    """In a folder of the user's, only earlier results are."""
+    for path in paths:
+        if path.exists() and not is_ours(path):
+            raise InputError(f"{path} is not an earlier result, and would be replaced. Choose another output folder.")
 
 
 class _Versioned(BaseModel):

@@ -57,15 +57,16 @@ def export(
 
 def check_nothing_is_lost(folder: Path, stems: Collection[str], formats: Collection[str]) -> None:
     """Earlier results may be replaced, but not a user's own files, such as the photo room.png by its picture."""
-    for path in (folder / f"{stem}{suffix}" for stem in stems for name in formats for suffix in SUFFIXES[name]):
-        if path.exists() and not is_our_output(path):
-            raise InputError(f"{path} is not an earlier result, and would be replaced. Choose another output folder.")
+    from data_tools.store.files import require_replaceable
+
+    paths = (folder / f"{stem}{suffix}" for stem in stems for name in formats for suffix in SUFFIXES[name])
+    require_replaceable(paths, is_our_output)
 
 
 def is_our_output(path: Path) -> bool:
     from data_tools.store.files import is_signed
 
-    is_our_kind = any(path.suffix in suffixes for suffixes in SUFFIXES.values()) and path.is_file()
+    is_our_kind = any(path.suffix in suffixes for suffixes in SUFFIXES.values())
     return is_our_kind and is_signed(path, _SIGNATURES.get(path.suffix, b"f3dkit"))
 
 
