@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from data_tools.store.files import new_shard, open_shard, read_columns, write_columns
-from data_tools.store.ragged import read_ragged, write_ragged
+from data_tools.store.rows import read_ragged, write_ragged
 from data_tools.views import Objects
 from data_tools.voxels import GRID_SIDE
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from data_tools.frames import Camera
 from data_tools.store.files import new_shard, open_shard, read_columns, write_columns
-from data_tools.store.ragged import read_ragged, write_ragged
+from data_tools.store.rows import read_ragged, write_ragged
 from data_tools.views import Maps, Objects, View
 
 JPEG_QUALITY = 92

@@ -13,7 +13,7 @@ from data_tools.steps.proposals import ensure_proposals
 from data_tools.steps.voxelize import ensure_voxels
 from data_tools.store.files import atomic, new_shard
 from data_tools.store.houses import read_house_infos
-from data_tools.store.ragged import read_ragged, write_ragged
+from data_tools.store.rows import read_ragged, write_ragged
 from data_tools.store.workspace import Workspace
 from tests.conftest import ROOMS, run_f3d
 

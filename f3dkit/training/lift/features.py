@@ -10,7 +10,8 @@ import torch
 
 from data_tools.seeding import Random
 from data_tools.steps.render import ensure_views
-from data_tools.store.files import new_shard, open_shard
+from data_tools.store.files import new_shard
+from data_tools.store.rows import read_group
 from data_tools.store.views import Pictures, read_views, view_count
 from data_tools.store.workspace import VIEWS, Job, Plan, Workspace
 from data_tools.views import View
@@ -37,7 +38,7 @@ class Features:
 
     @classmethod
     def read(cls, shard: Path, row: int) -> "Features":
-        return cls(**{name: data[()] for name, data in open_shard(shard)[str(row)].items()})
+        return cls(**read_group(shard, str(row)))
 
 
 def ensure_features(workspace: Workspace, recipe: LiftRecipe, device: torch.device) -> None:
