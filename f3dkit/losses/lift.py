@@ -6,8 +6,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from f3dkit.models.lift.fronts import front_logits, likeliest_front
 from f3dkit.models.lift.geometry import heading, level_axes, paired_iou, phasor
-from f3dkit.models.lift.objects import Poses, Regions, four_sides
+from f3dkit.models.lift.objects import Poses, Regions
 from f3dkit.models.lift.room import RoomOutputs
 
 Batch = dict[str, Tensor]
@@ -76,13 +77,13 @@ def object_losses(poses: Poses, up: Tensor, batch: Batch) -> tuple[dict[str, Ten
     """The losses, and each object's errors. Truth is moved into the predicted level frame, as at prediction."""
     is_object, axes = batch["is_object"], level_axes(up.detach())[:, None]
     centre_m, front = ((batch[name][..., None, :] * axes).sum(-1) for name in ("translation_m", "front"))
-    front_heading, distance_m = heading(front), centre_m.norm(dim=-1)
-    relative_heading = front_heading - poses.bearing
+    relative_heading, distance_m = heading(front) - poses.bearing, centre_m.norm(dim=-1)
     offsets_m = torch.stack([(extent.centre_m - centre_m).norm(dim=-1) for extent in poses.extents])
     size_errors = torch.stack([extent.log_size(relative_heading) for extent in poses.extents]) - batch["size_m"].log()
     distance_error = (poses.extents[-1].centre_m.norm(dim=-1) / distance_m).log()
     log_errors = torch.cat([distance_error[..., None], size_errors[-1]], dim=-1)
-    front_loss = -poses.side_logits(four_sides(front_heading)).log_softmax(-1)[..., 0]
+    four_sides = relative_heading[..., None] + torch.arange(4, device=up.device) * torch.pi / 2
+    front_loss = -front_logits(poses.front_phasors, four_sides).log_softmax(-1)[..., 0]
     standing = batch["standing"]
     standing_loss = F.binary_cross_entropy_with_logits(poses.standing_logit, standing.nan_to_num(), reduction="none")
     losses = {
@@ -94,13 +95,12 @@ def object_losses(poses: Poses, up: Tensor, batch: Batch) -> tuple[dict[str, Ten
         "spread": _spread_loss(poses.log_spreads, log_errors, is_object[..., None].expand_as(log_errors)),
     }
     turns = torch.where(batch["front_known"], 1, 4)  # without a front, any quarter turn is right
+    misturn = likeliest_front(poses.sides_phasor.detach(), poses.front_phasors.detach()) - relative_heading
     in_spreads = log_errors.abs() / poses.log_spreads.exp()
     errors = {
         "translation_error_m": offsets_m[-1],
         "size_error": size_errors[-1].abs().mean(-1) / math.log(2),
-        "rotation_error_deg": (
-            ((poses.front_heading() - front_heading) * turns).cos().clamp(-1, 1).acos() / turns
-        ).rad2deg(),
+        "rotation_error_deg": ((misturn * turns).cos().clamp(-1, 1).acos() / turns).rad2deg(),
         "distance_in_spreads": in_spreads[..., 0],
         "size_in_spreads": in_spreads[..., 1:],
     }

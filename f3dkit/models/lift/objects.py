@@ -67,19 +67,6 @@ class Poses:
     front_phasors: Tensor  # (B, M, 2, 2) of that heading, and of twice it; their lengths say how sure
     standing_logit: Tensor  # (B, M) that it rests on the floor
 
-    def side_logits(self, headings: Tensor) -> Tensor:
-        """(B, M, K) headings -> how likely each is to be the front's."""
-        relative = (headings - self.bearing[..., None])[..., None] * constant([1, 2], headings)
-        return (phasor(relative) * self.front_phasors[:, :, None]).sum((-2, -1))
-
-    def front_heading(self) -> Tensor:
-        sides = four_sides(phase(self.sides_phasor) / 4 + self.bearing)
-        return sides.gather(-1, self.side_logits(sides).argmax(-1, keepdim=True))[..., 0]
-
-
-def four_sides(headings: Tensor) -> Tensor:
-    return headings[..., None] + torch.arange(4, device=headings.device) * torch.pi / 2
-
 
 class ObjectHeads(nn.Module):
     def __init__(self, token_width: int, width: int, classes: int, corrections: int) -> None:

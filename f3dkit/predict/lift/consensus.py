@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from f3dkit.devices import to_array
+from f3dkit.models.lift.fronts import likeliest_front
 from f3dkit.models.lift.geometry import level_axes
 from f3dkit.models.lift.objects import ObjectHeads
 from f3dkit.models.lift.room import RoomOutputs
@@ -33,12 +34,11 @@ class Estimates:
     shape_codes: np.ndarray  # (N, 2, width) of the plain and the mirrored reading
 
     def front_heading(self) -> np.ndarray:
-        choices = np.angle(self.sides)[:, None] / 4 + np.arange(4) * np.pi / 2
-        votes = (self.front[:, None] * np.exp(-1j * choices) + self.axis[:, None] * np.exp(-2j * choices)).real
-        return choices[np.arange(len(choices)), votes.argmax(1)]
+        phasors = torch.view_as_real(torch.from_numpy(np.stack([self.sides, self.front, self.axis], axis=1)))
+        return likeliest_front(phasors[:, 0], phasors[:, 1:]).numpy()
 
-    def size_m(self) -> np.ndarray:
-        wider = (self.elongation * np.exp(-2j * self.front_heading())).real
+    def size_m(self, front_heading: np.ndarray) -> np.ndarray:
+        wider = (self.elongation * np.exp(-2j * front_heading)).real
         return np.exp(np.stack([self.log_footprint + wider, self.log_height, self.log_footprint - wider], axis=1))
 
 

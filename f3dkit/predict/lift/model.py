@@ -113,9 +113,10 @@ class _Study:
             )
         found = self._consensus.objects(in_tokens, told, torch.from_numpy(scores >= _SURE).to(told.device))
         distance_spread, size_spread = np.exp(found.log_spreads[:, 0]), np.exp(found.log_spreads[:, 1:])
+        heading, (right, up, ahead) = found.front_heading(), self._axes
         centres_m, size_m, camera_height_m = rest_on_floor(
             found.centre_m @ self._axes.T,
-            found.size_m(),
+            found.size_m(heading),
             found.standing_logit > 0,
             distance_spread,
             scores * (scores >= _SURE),
@@ -123,12 +124,11 @@ class _Study:
             room.log_camera_height_spread.exp().item(),
         )
 
-        angle, (right, up, ahead) = found.front_heading()[:, None], self._axes
-        front = np.sin(angle) * right + np.cos(angle) * ahead
+        front = np.outer(np.sin(heading), right) + np.outer(np.cos(heading), ahead)
         rotation = np.stack([np.cross(up, front), np.broadcast_to(up, front.shape), front], axis=-1)
         guesses = [self._model.classes[index] for index in found.class_logits.argmax(1).tolist()]
         names = np.array([name or guess for name, guess in zip(categories, guesses, strict=True)], str)
-        outlines = footprints(centres_m, size_m, angle[:, 0])
+        outlines = footprints(centres_m, size_m, heading)
         if min_score is None:
             rows = np.arange(len(scores))
         else:
