@@ -15,7 +15,8 @@ from data_tools.seeding import Random
 from data_tools.store.workspace import Workspace
 from f3dkit.models.lift.backbone import Backbone
 from f3dkit.models.lift.canvas import Window
-from f3dkit.models.lift.geometry import heading, level_axes, turned
+from f3dkit.models.lift.fronts import likeliest_front
+from f3dkit.models.lift.geometry import heading, level_axes, phase, phasor, turned
 from f3dkit.models.pretrained import normalised
 from f3dkit.models.weights import load_tensors
 from f3dkit.predict.lift.floor import rest_on_floor
@@ -25,6 +26,7 @@ from f3dkit.runs import SHIPPED, Run
 from f3dkit.scene import Scene
 from f3dkit.training import loop
 from f3dkit.training.lift.batches import collate_tokens
+from f3dkit.training.lift.room_truth import room_truth
 from f3dkit.training.muon import orthogonalised
 from tests.conftest import QUICK, run_f3d
 from tests.f3dkit.test_photos import photos  # noqa: F401 - a fixture
@@ -54,6 +56,29 @@ def test_the_level_frame():
     torch.testing.assert_close(
         heading(turned(torch.tensor([1.0, 5, 1]), torch.tensor(0.5))), torch.tensor(np.pi / 4 + 0.5)
     )
+
+
+@pytest.mark.parametrize("side", range(4))
+def test_sure_sides_leave_only_the_choice_of_a_front_and_doubtful_ones_give_way(side):
+    front = 0.2 + side * np.pi / 2
+    fronts = 2 * phasor(torch.tensor([front + 0.6, 2 * (front + 0.6)]))
+    found = likeliest_front(torch.tensor([[1], [0.6], [0]]) * phasor(torch.tensor(4 * front)), fronts.expand(3, 2, 2))
+    sure, doubtful, blind = phase(phasor(found - front)).tolist()
+    assert sure == pytest.approx(0, abs=1e-5) and 0.1 < doubtful < 0.5 and blind == pytest.approx(0.6, abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_empty_rooms_depth_gives_its_surfaces_ceiling_and_heading(seed):
+    rng, camera = Random(seed), Camera.centred(60, 60, 25)
+    up = np.array([rng.uniform(-0.05, 0.05), -1, rng.uniform(-0.3, 0)])
+    up, turn = up / np.linalg.norm(up), rng.uniform(-0.7, 0.7)
+    rays = turned(torch.tensor(camera.rays()).double() @ level_axes(torch.tensor(up)).T, torch.tensor(-turn)).numpy()
+    reach_m = np.where(rays > 0, (2, 1.1, 4), (-3, -1.5, -4)) / rays
+    depth_m, expected = reach_m.min(-1), np.where(reach_m.argmin(-1) == 1, 2 * (rays[..., 1] > 0), 1)
+    depth_m[0, 0] = 0
+    surface, ceiling_m, walls_heading = room_truth(depth_m, camera, up)
+    assert set(expected.ravel()) == {0, 1, 2} and (surface == expected).mean() > 0.97 and surface[0, 0] == -1
+    assert ceiling_m == pytest.approx(1.1) and walls_heading == pytest.approx(turn, abs=0.01)
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from data_tools.dataset import Dataset, Sample
-from data_tools.frames import Camera, matrix_from_wxyz
+from data_tools.frames import matrix_from_wxyz
 from data_tools.seeding import Random
 from data_tools.views import Objects
 from f3dkit.recipes import LiftRecipe
 from f3dkit.training.batches import Arrays, part_of
 from f3dkit.training.lift.features import Features
+from f3dkit.training.lift.room_truth import room_truth
 
 _MAX_OBJECTS = 16  # of one view; the rest are ignored
 _MIN_KEPT = 0.15  # of an object's tokens, in a window
@@ -64,9 +65,7 @@ def _window(
 ) -> tuple[Arrays, Objects]:
     view, (rows, columns) = sample.view, features.instance.shape
     camera, objects = view.camera.resized(columns, rows), view.objects
-    objects = replace(
-        objects, box_2d=objects.box_2d * np.tile((columns / view.camera.width, rows / view.camera.height), 2)
-    )
+    objects = replace(objects, box_2d=objects.box_2d * ([columns / view.camera.width, rows / view.camera.height] * 2))
     owner = _owners(features.instance, objects, view.has_maps)
     up = np.full(3, np.nan)
     if view.T_world_camera is not None:
@@ -84,12 +83,12 @@ def _window(
         camera, objects, up = camera.mirrored(), objects.in_mirrored_image(columns), up * (-1, 1, 1)
     up = up / np.linalg.norm(up)
     height_m = np.nan if view.T_world_camera is None else view.T_world_camera[1, 3] - view.floor_y_m
-    grids["surface"], ceiling_m, walls_heading = _room_truth(grids["layout_depth_m"], camera, up)
+    grids["surface"], ceiling_m, walls_heading = room_truth(grids["layout_depth_m"], camera, up)
 
     top, left = rng.integers((rows - size[0] + 1, columns - size[1] + 1))
     grids = {name: grid[top : top + size[0], left : left + size[1]] for name, grid in grids.items()}
     before, after = (np.bincount(grid.ravel() + 1, minlength=len(objects) + 1)[1:] for grid in (owner, grids["owner"]))
-    boxes = (objects.box_2d - (left, top, left, top)).clip(0, np.tile(size[::-1], 2))
+    boxes = (objects.box_2d - (left, top, left, top)).clip(0, size[[1, 0, 1, 0]])
     ignore = objects.ignore | (after < _MIN_KEPT * before) | ((boxes[:, 2:] - boxes[:, :2]).min(1) < 0.7)
     ignore |= np.cumsum(~ignore) > _MAX_OBJECTS
     arrays = grids | {
@@ -117,26 +116,12 @@ def _owners(instance: np.ndarray, objects: Objects, has_maps: bool) -> np.ndarra
     return owner
 
 
-def _room_truth(layout_depth_m: np.ndarray, camera: Camera, up: np.ndarray) -> tuple[np.ndarray, float, float]:
-    """Each token's surface, or -1; the ceiling's height above the camera; and the walls' main heading."""
-    points = camera.rays() * np.where(layout_depth_m > 0, layout_depth_m, np.nan)[..., None]
-    normal = np.cross(np.gradient(points, axis=0), np.gradient(points, axis=1))  # toward the camera
-    normal /= np.linalg.norm(normal, axis=-1, keepdims=True)
-    rise = normal @ up
-    surface = np.select([rise > 0.7, np.abs(rise) <= 0.7, rise < -0.7], [0, 1, 2], -1)
-    ahead = np.array([0, 0, 1]) - up[2] * up
-    walls = normal[np.abs(rise) < 0.05]
-    phasor = np.exp(4j * np.arctan2(walls @ np.cross(ahead, up), walls @ ahead)).sum()
-    ceiling = points[rise < -0.99] @ up
-    return surface, np.median(ceiling) if len(ceiling) else np.nan, np.angle(phasor) / 4 if len(walls) else np.nan
-
-
 def _object_arrays(objects: Objects, view: Arrays, classes: tuple[str, ...], rng: Random) -> Arrays:
     """`asked` and `told` are what the network is given: a box that may be loose, and a class that may be withheld."""
     count, boxes, is_object = len(objects), objects.box_2d, ~objects.ignore
     category = np.array([classes.index(name) for name in objects.category], int)
-    looseness = rng.choice((0.01, 0.05), (count, 1)) * np.tile(boxes[:, 2:] - boxes[:, :2], 2)
-    asked = (boxes + rng.normal(size=(count, 4)).clip(-3, 3) * looseness).clip(0, np.tile(view["owner"].shape[::-1], 2))
+    looseness = rng.choice((0.01, 0.05), (count, 1)) * (boxes[:, 2:] - boxes[:, :2])[:, [0, 1, 0, 1]]
+    asked = (boxes + rng.normal(size=(count, 4)).clip(-3, 3) * looseness).clip(0, view["owner"].shape[::-1] * 2)
     clearance_m = objects.translation_m @ view["up"] - objects.size_m[:, 1] / 2 + view["camera_height_m"]
     arrays = {
         "asked": asked,
