@@ -92,9 +92,9 @@ class Run:
             f"{self.name} was cut short at {self.record.recipe.max_steps} steps a stage.": self.record.recipe.max_steps,
             f"{self.name} has not finished training.": not self.is_finished and not self.record.init,
         }
-        for stage, what in (("autoencoder", "shapes"), ("layout", "layout")):
-            untrained = stage in self.record.stages and not self.record.stages[stage].steps
-            caveats[f"{self.name} had no {what} to learn from, so ignore its {what}."] = untrained
+        for stage, what in (("autoencoder", "shapes"), ("shapes", "shapes"), ("layout", "layout")):
+            if stage in self.record.stages and not self.record.stages[stage].steps:
+                caveats[f"{self.name} had no {what} to learn from, so ignore its {what}."] = True
         return [text for text, applies in caveats.items() if applies]
 
     def require_voxel_fit(self, fit: VoxelFit, data_has_shapes: bool) -> None:

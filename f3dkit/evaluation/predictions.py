@@ -17,7 +17,7 @@ from data_tools.store.workspace import VIEWS, Workspace
 from f3dkit.runs import Run
 from f3dkit.scene import Scene
 
-VERSION = 3
+VERSION = 4
 FOUND_MIN_SCORE = 0.05
 _SAME_BOX_PX = 1
 _VIEW_BYTES = 750e3

@@ -63,22 +63,19 @@ _DEMO = replace(
     validation_batches=3,
 )
 
-_LIFT = LiftRecipe(
-    name="lift",
-    heads=Schedule(
-        epochs=6,
-        batch_size=16,
-        learning_rate=2.5e-3,
-        final_rate_share=0.01,
-        warmup_steps=30,
-        optimizer="muon",
-        weight_decay=0.1,
-        max_gradient_norm=5,
-    ),
-    flips=True,
-    validation_batches=25,
+_LIFT_HEADS = Schedule(
+    epochs=6,
+    batch_size=16,
+    learning_rate=2.5e-3,
+    final_rate_share=0.01,
+    warmup_steps=30,
+    optimizer="muon",
+    weight_decay=0.1,
+    max_gradient_norm=5,
 )
-_LIFT_DEMO = replace(_LIFT, heads=replace(_LIFT.heads, warmup_steps=10), tokens=108, validation_batches=5)
+_LIFT_SHAPES = replace(_LIFT_HEADS, epochs=2, batch_size=8, learning_rate=3e-3, weight_decay=0.05)
+_LIFT = LiftRecipe(name="lift", heads=_LIFT_HEADS, shapes=_LIFT_SHAPES, flips=True, validation_batches=25)
+_LIFT_DEMO = replace(_LIFT, heads=replace(_LIFT_HEADS, warmup_steps=10), tokens=108, validation_batches=5)
 
 _BASES: dict[PresetName, FactoredRecipe] = {"demo": _DEMO, "small": _SMALL, "paper": _PAPER, "lift": _SMALL}
 
@@ -138,8 +135,9 @@ def builtin_recipe(name: str, preset: PresetName) -> AnyRecipe:
 def fine_tuning(recipe: AnyRecipe, last_stage: str) -> AnyRecipe:
     """The networks and further losses of that stage, with schedules for a few hundred new images."""
     if isinstance(recipe, LiftRecipe):
-        heads = replace(recipe.heads, epochs=12, learning_rate=2e-4, warmup_steps=10)
-        return replace(recipe, heads=heads, max_steps=None)
+        gently = partial(replace, epochs=12, learning_rate=2e-4, warmup_steps=10)
+        shapes = gently(recipe.shapes) if recipe.shapes and last_stage == "shapes" else None
+        return replace(recipe, heads=gently(recipe.heads), shapes=shapes, max_steps=None)
     losses = recipe.object_stages[last_stage].losses
     objects = replace(recipe.stage3, epochs=12, batch_size=8, final_rate_share=0.02, warmup_steps=10, losses=losses)
     return FactoredRecipe(

@@ -100,8 +100,9 @@ class FactoredRecipe(Recipe):
 
 @dataclass(frozen=True, config=_STRICT, kw_only=True)
 class LiftRecipe(Recipe):
-    possible_stages: ClassVar[tuple[str, ...]] = ("heads",)
+    possible_stages: ClassVar[tuple[str, ...]] = ("heads", "shapes")
     heads: Schedule
+    shapes: Schedule | None = None  # without it, shapes come from the heads alone
     tokens: Annotated[int, Field(ge=24, le=4096)] = 588  # of each image: 28 × 21, for 392 × 294 pixels
     snapshot_chance: Share = 0.7  # that a rendered training view is made to look like a snapshot
     token_width: HeadWidth = 160

@@ -37,6 +37,7 @@ from f3dkit.recipes import (
     with_overrides,
 )
 from f3dkit.runs import Run, RunRecord, StageRecord, find_run, list_runs, run_folder
+from f3dkit.training.lift.carving import carving_task, with_shapes
 from f3dkit.training.lift.features import VERSION as FEATURES_VERSION
 from f3dkit.training.lift.features import ensure_features
 from f3dkit.training.lift.task import lift_task
@@ -109,7 +110,10 @@ def train(
         run.save()
         _remove_leftovers(run, keys)
 
-        has_layouts = any(sample.view.has_maps for sample in dataset.samples("train"))
+        lacks_labels = {
+            "layout": not any(sample.view.has_maps for sample in dataset.samples("train")),
+            "shapes": not with_shapes(dataset, "train"),
+        }
         del dataset  # each stage reads its own, and a large one shouldn't be held twice
         for stage in stages:
             twin = next((other for other in runs if other.has_weights(stage, keys[stage])), None)
@@ -117,7 +121,7 @@ def train(
                 log.info("%s: already trained", stage_label(stage))
             elif twin:
                 _copy_stage(run, stage, keys[stage], twin, "which trained it the same way")
-            elif init and (stage == "autoencoder" or (stage == "layout" and not has_layouts)):
+            elif init and (stage == "autoencoder" or lacks_labels.get(stage)):
                 _copy_stage(run, stage, keys[stage], init, "since it is not fine-tuned")
             else:
                 if isinstance(recipe, LiftRecipe):
@@ -129,7 +133,7 @@ def train(
 
 def _stages(recipe: AnyRecipe, last_stage: str | None, tuning: bool) -> list[str]:
     if last_stage not in (None, "3", *recipe.stages):
-        raise InputError(f"The recipe {recipe.name} has one stage, so leave out --stage.")
+        raise InputError(f"The recipe {recipe.name} has no stage {last_stage}, so leave out --stage.")
     stages = recipe.stages[: recipe.stages.index(last_stage) + 1] if last_stage in recipe.stages else recipe.stages
     return [stage for stage in stages if not tuning or stage == stages[-1] or not stage.isdigit()]
 
@@ -160,7 +164,9 @@ def _parts(recipe: AnyRecipe) -> list[str]:
 def _train_stage(root: Path, run: Run, stage: str, key: str, init: Run | None, device_name: str) -> None:
     """Every process of a team runs this. The leader holds the workspace's lock, and alone writes."""
     workspace, recipe, device = Workspace(root), run.record.recipe, pick_device(device_name)
-    if isinstance(recipe, LiftRecipe):
+    if stage == "shapes":
+        task = carving_task(run, Dataset(workspace), workspace.shards("features"), init, device)
+    elif stage == "heads":
         task = lift_task(run, Dataset(workspace), workspace.shards("features"), init)
     else:
         task = Tasks(run, Dataset(workspace), device, init).build(stage)
@@ -213,7 +219,9 @@ def _stage_keys(record: RunRecord) -> dict[str, str]:
         return digest(stage, asdict(recipe.schedule(stage)), common, inputs)
 
     if isinstance(recipe, LiftRecipe):
-        return {"heads": key("heads", asdict(recipe), record.data, record.settings.classes, FEATURES_VERSION)}
+        own = {name: value for name, value in asdict(recipe).items() if name != "shapes"}
+        heads = key("heads", own, record.data, record.settings.classes, FEATURES_VERSION)
+        return {"heads": heads} | ({"shapes": key("shapes", heads)} if recipe.shapes else {})
     images = (record.data["views"], recipe.coarse_size, recipe.flips)
     keys = {"autoencoder": key("autoencoder", record.data["voxels"], record.settings.classes)}
     keys["layout"] = key("layout", images)

@@ -13,6 +13,7 @@ from f3dkit.recipes import builtin_recipe, with_overrides
 from f3dkit.runs import Run, find_run
 from f3dkit.training import object_losses, tasks
 from f3dkit.training.batches import Batches
+from f3dkit.training.lift.carving import carving_task
 from f3dkit.training.lift.task import lift_task
 from f3dkit.training.loop import load
 from tests.conftest import run_f3d
@@ -60,5 +61,6 @@ def test_a_step_of_factored3d_never_waits(trained, dataset, recipe, stage, monke
 def test_a_step_of_lift_never_waits(scratch, monkeypatch):
     run_f3d("train", *LIFT, "--set", "max_steps=1", "--workspace", scratch, "--workers", 1)
     workspace = Workspace(scratch)
-    task = lift_task(find_run("lift", scratch), Dataset(workspace), workspace.shards("features"), None)
-    assert_a_step_never_waits(task, monkeypatch)
+    inputs = find_run("lift", scratch), Dataset(workspace), workspace.shards("features"), None
+    for task in (lift_task(*inputs), carving_task(*inputs, META)):
+        assert_a_step_never_waits(task, monkeypatch)

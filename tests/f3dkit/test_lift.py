@@ -13,6 +13,7 @@ from data_tools.errors import InputError
 from data_tools.frames import Camera, matrix_from_wxyz
 from data_tools.seeding import Random
 from data_tools.store.workspace import Workspace
+from f3dkit.evaluation.metrics import voxel_iou
 from f3dkit.models.lift.backbone import Backbone
 from f3dkit.models.lift.canvas import Window
 from f3dkit.models.lift.fronts import likeliest_front
@@ -23,9 +24,10 @@ from f3dkit.predict.lift.floor import rest_on_floor
 from f3dkit.predict.lift.footprints import behind_objects, footprints, without_repeats
 from f3dkit.predict.lift.walls import fit_walls, layout_depth_m
 from f3dkit.runs import SHIPPED, Run
-from f3dkit.scene import Scene
+from f3dkit.scene import OCCUPIED, Scene
 from f3dkit.training import loop
 from f3dkit.training.lift.batches import collate_tokens
+from f3dkit.training.lift.carving import reboxed
 from f3dkit.training.lift.room_truth import room_truth
 from f3dkit.training.muon import orthogonalised
 from tests.conftest import QUICK, run_f3d
@@ -86,7 +88,13 @@ def test_in_any_window_and_mirror_the_labels_agree_with_the_maps(lifted, seed):
     workspace, recipe = Workspace(lifted), replace(Run.open(lifted / "runs/lift").record.recipe, window_chance=1)
     dataset = Dataset(workspace)
     batch = collate_tokens(
-        dataset, workspace.shards("features"), recipe, dataset.settings.classes, dataset.samples("train"), Random(seed)
+        dataset,
+        workspace.shards("features"),
+        recipe,
+        dataset.settings.classes,
+        dataset.samples("train"),
+        Random(seed),
+        16,
     )
     inside, on_floor = [], []
     for index, owner in enumerate(batch["owner"]):
@@ -149,8 +157,31 @@ def test_a_stopped_run_resumes_to_the_same_weights(lifted, tmp_path, monkeypatch
         patch.setattr(loop, "save_checkpoint", save_and_stop)
         run_f3d(*TRAIN, "--workspace", root, status=1)
     run_f3d(*TRAIN, "--workspace", root)
-    whole, resumed = (load_tensors(Run.open(folder / "runs/lift").weights_path("heads")) for folder in (lifted, root))
-    torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
+    for stage in ("heads", "shapes"):
+        whole, resumed = (load_tensors(Run.open(folder / "runs/lift").weights_path(stage)) for folder in (lifted, root))
+        torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
+
+
+def test_shapes_are_added_to_trained_heads_and_change_nothing_else(lifted, dataset, tmp_path):
+    root, image = shutil.copytree(lifted, tmp_path / "workspace"), dataset.samples("train")[0].pictures.image()
+    train = (*TRAIN, "--name", "plain", "--workspace", root)
+    run_f3d(*train, "--set", "shapes=none")
+    boxes = [{"box_2d": (5 + 9 * row, 20, 60 + 9 * row, 100)} for row in range(10)]
+    plain, carved = (f3dkit.load(name, workspace=root)(image, boxes=boxes).objects for name in ("plain", "lift"))
+    np.testing.assert_array_equal(plain.translation_m, carved.translation_m)
+    assert plain.voxels.shape == carved.voxels.shape and (plain.voxels != carved.voxels).any(axis=(1, 2, 3)).all()
+    run_f3d(*train, "--overwrite")
+    assert Run.open(root / "runs/plain").record.stages == Run.open(root / "runs/lift").record.stages
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_grid_in_another_box_holds_the_same_solid(seed):
+    rng = Random(seed)
+    grid, low, high = rng.random((32, 32, 32)) < 0.5, rng.uniform(-0.3, 0.2, 3), rng.uniform(0.8, 1.5, 3)
+    moved = reboxed(grid, low, high)
+    for cell in rng.integers(32, size=(300, 3)):
+        place = low + (high - low) * (cell + 0.5) / 32
+        assert moved[tuple(cell)] == (((place >= 0) & (place < 1)).all() and grid[tuple((place * 32).astype(int))])
 
 
 def test_it_is_evaluated_and_fine_tuned_like_any_run(lifted, photos):  # noqa: F811
@@ -158,11 +189,12 @@ def test_it_is_evaluated_and_fine_tuned_like_any_run(lifted, photos):  # noqa: F
     assert all(report[table]["lift"]["count"] for table in ("objects", "boxes", "detection", "scene", "layout"))
     assert 0 <= report["boxes"]["lift"]["distance_coverage"] <= 1
     run_f3d("train", "--init", lifted / "runs/lift", "--set", "max_steps=2", "--workspace", photos, "--workers", 1)
-    assert Run.open(photos / "runs/lift-tuned").is_finished
+    tuned, source = Run.open(photos / "runs/lift-tuned"), Run.open(lifted / "runs/lift")
+    assert tuned.is_finished and tuned.weights_path("shapes").read_bytes() == source.weights_path("shapes").read_bytes()
 
 
 def test_settings_that_lift_cannot_use_are_refused(scratch):
-    assert "one stage" in run_f3d(*TRAIN, "--stage", "layout", "--workspace", scratch, status=1).stderr
+    assert "no stage layout" in run_f3d(*TRAIN, "--stage", "layout", "--workspace", scratch, status=1).stderr
     run_f3d("preprocess", "voxelize", "--fit", "cube", "--workspace", scratch, "--workers", 1)
     assert "--fit tight" in run_f3d(*TRAIN, "--workspace", scratch, status=1).stderr
 
@@ -175,15 +207,16 @@ def test_a_missing_local_backbone_is_named(monkeypatch, tmp_path):
 
 def test_the_shipped_weights_are_small_and_reconstruct_new_rooms(shipped, dataset):
     assert sum(path.stat().st_size for path in (SHIPPED / "lift").iterdir()) < 20e6
-    errors_m, found = [], []
+    errors_m, found, shape_ious = [], [], []
     for sample in dataset.samples("train")[:10]:
         camera, truth = sample.view.camera, sample.objects
         intrinsics, boxes = (camera.fx, camera.fy, camera.cx, camera.cy), [{"box_2d": b} for b in truth.box_2d.tolist()]
         scene = shipped(sample.pictures.image(), intrinsics, boxes)
         errors_m += np.linalg.norm(scene.objects.translation_m - truth.translation_m, axis=1).tolist()
+        shape_ious += voxel_iou(scene.objects.voxels > OCCUPIED, dataset.shapes.grids(truth)).tolist()
         assert np.dot(scene.up, sample.view.T_world_camera[1, :3]) > np.cos(np.radians(10))
         found.append(bool(set(shipped(sample.pictures.image()).objects.category) & set(truth.category)))
-    assert np.median(errors_m) < 0.4 and np.mean(found) >= 0.7
+    assert np.median(errors_m) < 0.4 and np.mean(found) >= 0.7 and np.median(shape_ious) > 0.4
 
 
 @pytest.mark.parametrize("size", [(160, 120), (90, 120), (160, 40)])

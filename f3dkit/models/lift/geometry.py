@@ -26,6 +26,14 @@ def turned(vectors: Tensor, angle: Tensor) -> Tensor:
     return torch.stack([right * cos + ahead * sin, up, ahead * cos - right * sin], dim=-1)
 
 
+def object_axes(front_heading: Tensor, level: Tensor) -> Tensor:
+    """(...,) and `level_axes` -> (..., 3, 3), whose rows are an upright object's axes in the camera frame."""
+    right, up, ahead = level.unbind(-2)
+    front = front_heading.sin()[..., None] * right + front_heading.cos()[..., None] * ahead
+    up = up.expand_as(front)
+    return torch.stack([torch.linalg.cross(up, front), up, front], dim=-2)
+
+
 def phasor(angle: Tensor) -> Tensor:
     return torch.stack([angle.cos(), angle.sin()], dim=-1)
 

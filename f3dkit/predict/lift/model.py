@@ -9,7 +9,8 @@ from data_tools.frames import Camera, wxyz_from_matrix
 from f3dkit.devices import constant, to_array
 from f3dkit.models.lift.backbone import Backbone
 from f3dkit.models.lift.canvas import Window, grid_for
-from f3dkit.models.lift.geometry import level_axes, phase
+from f3dkit.models.lift.carver import Blocks, Carver
+from f3dkit.models.lift.geometry import level_axes, object_axes, phase
 from f3dkit.models.lift.heads import LiftHeads
 from f3dkit.models.lift.room import SURFACES
 from f3dkit.models.weights import load_weights
@@ -17,13 +18,13 @@ from f3dkit.predict.lift.consensus import Consensus
 from f3dkit.predict.lift.detection import find_boxes
 from f3dkit.predict.lift.floor import rest_on_floor
 from f3dkit.predict.lift.footprints import behind_objects, footprints, without_repeats
+from f3dkit.predict.lift.shapes import voxels
 from f3dkit.predict.lift.walls import fit_walls, layout_depth_m
 from f3dkit.recipes import LiftRecipe
 from f3dkit.runs import Run
-from f3dkit.scene import MAX_LAYOUT_DEPTH_M, OCCUPIED, Intervals, IntrinsicsSource, Plane, Scene, SceneObjects
+from f3dkit.scene import MAX_LAYOUT_DEPTH_M, Intervals, IntrinsicsSource, Plane, Scene, SceneObjects
 
 _SURE = 0.4  # objects that score this much inform the others, whatever the user's threshold
-_EVEN_ODDS = float(np.log(OCCUPIED / (1 - OCCUPIED)))  # moves the shapes' own threshold to the scene files'
 _LAYOUT_CELLS = 128 * 96
 _MIN_CEILING_TOKENS = 3
 
@@ -38,6 +39,11 @@ class Lift:
         self.heads = LiftHeads(self.recipe, len(self.classes))
         load_weights(self.heads, run.weights_path("heads"))
         self.heads.to(device).eval()
+        self.carver = None
+        if "shapes" in run.record.stages:
+            self.carver = Carver(self.recipe.token_width, len(self.classes))
+            load_weights(self.carver, run.weights_path("shapes"))
+            self.carver.to(device).eval()
         self._backbone = Backbone(self.recipe.pretrained).on(device, self.recipe.precision)
 
     @torch.inference_mode()
@@ -113,10 +119,11 @@ class _Study:
             )
         found = self._consensus.objects(in_tokens, told, torch.from_numpy(scores >= _SURE).to(told.device))
         distance_spread, size_spread = np.exp(found.log_spreads[:, 0]), np.exp(found.log_spreads[:, 1:])
-        heading, (right, up, ahead) = found.front_heading(), self._axes
+        heading = found.front_heading()
+        seen_size_m = found.size_m(heading)
         centres_m, size_m, camera_height_m = rest_on_floor(
             found.centre_m @ self._axes.T,
-            found.size_m(heading),
+            seen_size_m,
             found.standing_logit > 0,
             distance_spread,
             scores * (scores >= _SURE),
@@ -124,9 +131,9 @@ class _Study:
             room.log_camera_height_spread.exp().item(),
         )
 
-        front = np.outer(np.sin(heading), right) + np.outer(np.cos(heading), ahead)
-        rotation = np.stack([np.cross(up, front), np.broadcast_to(up, front.shape), front], axis=-1)
-        guesses = [self._model.classes[index] for index in found.class_logits.argmax(1).tolist()]
+        axes = object_axes(torch.from_numpy(heading), torch.from_numpy(self._axes)).numpy()
+        likeliest = found.class_logits.argmax(1)
+        guesses = [self._model.classes[index] for index in likeliest.tolist()]
         names = np.array([name or guess for name, guess in zip(categories, guesses, strict=True)], str)
         outlines = footprints(centres_m, size_m, heading)
         if min_score is None:
@@ -134,15 +141,18 @@ class _Study:
         else:
             scores = without_repeats(scores, np.where(names == "desk", "table", names), outlines)
             rows = np.argsort(-scores, kind="stable")[: (scores >= min_score).sum()]
-        logits = self._consensus.shape_logits(found.shape_codes[rows]) + _EVEN_ODDS
+        category = torch.where(told < len(self._model.classes), told, told.new_tensor(likeliest))
+        placing = (in_tokens.new_tensor(values) for values in (axes, found.centre_m, seen_size_m))
+        blocks = Blocks(torch.zeros_like(told), in_tokens, category, *placing)
+        recalled = self._consensus.shape_logits(found.shape_codes[rows])
         objects = SceneObjects(
             category=names[rows],
             score=scores[rows],
             box_2d=boxes[rows],
             translation_m=centres_m[rows] @ self._axes,
-            rotation_wxyz=wxyz_from_matrix(rotation)[rows],
+            rotation_wxyz=wxyz_from_matrix(axes.mT)[rows],
             size_m=size_m[rows],
-            voxels=logits.sigmoid().half().cpu().numpy(),
+            voxels=voxels(recalled, self._model.carver, room, blocks[rows]),
             voxel_extent_m=size_m[rows],
         )
         distance_factor, size_factor = to_array(self._model.heads.interval_factors)[:, None] * (-1, 1)

@@ -33,6 +33,7 @@ def collate_tokens(
     classes: tuple[str, ...],
     samples: list[Sample],
     rng: Random,
+    batch_size: int,
 ) -> Arrays:
     """Windows teach cut-off objects, other shapes of photo, and principal points that are off centre."""
     features = [Features.read(shards[sample.shard_index], sample.pictures.row) for sample in samples]
@@ -53,7 +54,7 @@ def collate_tokens(
     shaped = [
         (i, row) for i, (_, o) in enumerate(views) for row in np.flatnonzero(o.has_shape & o.front_known & ~o.ignore)
     ]
-    limit = part_of(recipe.decoded_per_batch, len(samples), recipe.heads.batch_size)
+    limit = part_of(recipe.decoded_per_batch, len(samples), batch_size)
     places = rng.permutation(np.array(shaped, int).reshape(-1, 2))[:limit]
     grids = [dataset.shapes.grid(*views[i][1].shape_keys()[row]) for i, row in places]
     extras = {"mirrored": np.array(mirrored), "shaped": places, "grids": np.array(grids, bool)}

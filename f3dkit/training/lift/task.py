@@ -1,4 +1,4 @@
-"""What lift's one stage trains, and toward what."""
+"""What lift's first stage trains, and toward what."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -57,9 +57,14 @@ def lift_task(run: Run, dataset: Dataset, feature_shards: list[Path], init: Run 
                 f"{init.name} can't be given other classes than {', '.join(init.record.settings.classes)}."
             )
         load_weights(heads, init.weights_path("heads"))
-    collate = partial(collate_tokens, dataset, feature_shards, recipe, classes)
+    collate = partial(collate_tokens, dataset, feature_shards, recipe, classes, batch_size=recipe.heads.batch_size)
     splits = dataset.samples("train"), dataset.samples("val")
     return Task(heads, partial(_measure, heads), collate, *splits, finish=partial(_calibrate, heads))
+
+
+def read_room(heads: LiftHeads, batch: Batch) -> RoomOutputs:
+    tokens = batch["codes"] * batch["steps"][:, None, None]
+    return heads.room(tokens, batch["summary"], batch["intrinsics"], bool(batch["mirrored"]))
 
 
 def _measure(heads: LiftHeads, batch: Batch) -> Figures:
@@ -71,10 +76,7 @@ def _measure(heads: LiftHeads, batch: Batch) -> Figures:
 
 def _run(heads: LiftHeads, batch: Batch) -> tuple[Figures, Figures]:
     generator = torch.Generator().manual_seed(int(batch["seed"]))  # so that a resumed run draws the same
-    tokens = batch["codes"] * batch["steps"][:, None, None]
-    room = heads.room(tokens, batch["summary"], batch["intrinsics"], bool(batch["mirrored"]))
-
-    asked, is_object = batch["asked"], batch["is_object"]
+    room, asked, is_object = read_room(heads, batch), batch["asked"], batch["is_object"]
     proposals = _proposals(room, generator)
     boxes = torch.cat([asked, proposals], dim=1)
     regions = heads.objects.regions(room, boxes)
