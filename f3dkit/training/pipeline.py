@@ -110,10 +110,7 @@ def train(
         run.save()
         _remove_leftovers(run, keys)
 
-        lacks_labels = {
-            "layout": not any(sample.view.has_maps for sample in dataset.samples("train")),
-            "shapes": not with_shapes(dataset, "train"),
-        }
+        untuned = [stage for stage in stages if init and not _can_tune(stage, dataset)]
         del dataset  # each stage reads its own, and a large one shouldn't be held twice
         for stage in stages:
             twin = next((other for other in runs if other.has_weights(stage, keys[stage])), None)
@@ -121,7 +118,7 @@ def train(
                 log.info("%s: already trained", stage_label(stage))
             elif twin:
                 _copy_stage(run, stage, keys[stage], twin, "which trained it the same way")
-            elif init and (stage == "autoencoder" or lacks_labels.get(stage)):
+            elif init and stage in untuned:
                 _copy_stage(run, stage, keys[stage], init, "since it is not fine-tuned")
             else:
                 if isinstance(recipe, LiftRecipe):
@@ -136,6 +133,14 @@ def _stages(recipe: AnyRecipe, last_stage: str | None, tuning: bool) -> list[str
         raise InputError(f"The recipe {recipe.name} has no stage {last_stage}, so leave out --stage.")
     stages = recipe.stages[: recipe.stages.index(last_stage) + 1] if last_stage in recipe.stages else recipe.stages
     return [stage for stage in stages if not tuning or stage == stages[-1] or not stage.isdigit()]
+
+
+def _can_tune(stage: str, dataset: Dataset) -> bool:
+    if stage == "layout":
+        return any(sample.view.has_maps for sample in dataset.samples("train"))
+    if stage == "shapes":
+        return bool(with_shapes(dataset, "train"))
+    return stage != "autoencoder"
 
 
 def _check(workspace: Workspace, recipe: AnyRecipe, stages: list[str]) -> None:

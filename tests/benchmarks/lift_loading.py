@@ -3,10 +3,9 @@
 python -m tests.benchmarks.lift_loading WORKSPACE_WITH_A_TRAINED_LIFT
 """
 
-import time
+from functools import partial
 
 import click
-import numpy as np
 
 from data_tools.dataset import Dataset
 from data_tools.store.workspace import Workspace
@@ -16,6 +15,7 @@ from f3dkit.training.batches import Batches
 from f3dkit.training.learner import Learner
 from f3dkit.training.lift.task import lift_task
 from f3dkit.training.loop import load
+from tests.benchmarks.training import time_steps
 
 
 @click.command()
@@ -24,21 +24,13 @@ from f3dkit.training.loop import load
 def main(root, device):
     workspace, run, device = Workspace(root), find_run("lift", root), pick_device(device)
     task, schedule = lift_task(run, Dataset(workspace), workspace.shards("features"), None), run.record.recipe.heads
-    learner, steps = (
-        Learner(task, schedule, run.record.recipe.precision, device),
-        len(task.training) // schedule.batch_size,
-    )
+    step = partial(Learner(task, schedule, run.record.recipe.precision, device).step, learning_rate=1e-5)
+    steps = len(task.training) // schedule.batch_size
     stream = load(Batches(task.training, task.collate, schedule.batch_size, ("timing",)), range(2 * steps), device)
-    times = []
-    for _ in range(2 * steps):
-        start = time.perf_counter()
-        batch, loaded = next(stream), time.perf_counter()
-        learner.step(batch, 1e-5)["loss"].item()
-        times.append((loaded - start, time.perf_counter() - start))
-    first, later = np.reshape(times, (2, steps, 2)).mean(1)
+    first, later = (time_steps(stream, step, steps) for _ in range(2))
     whole = (first + (schedule.epochs - 1) * later) / schedule.epochs
-    for name, (loading_s, step_s) in {"The first epoch": first, "A later one": later, "The whole run": whole}.items():
-        print(f"{name}: {step_s:.2f} s a step, {loading_s / step_s:.1%} of it loading")
+    for name, times in {"The first epoch": first, "A later one": later, "The whole run": whole}.items():
+        print(f"{name}: {times.sum():.2f} s a step, {times[0] / times.sum():.1%} of it loading")
 
 
 if __name__ == "__main__":

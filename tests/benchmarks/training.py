@@ -65,9 +65,13 @@ def prepared(root, device, stage, plain):
 
 
 def take_turn(*which):
+    return time_steps(*prepared(*which), STEPS_A_TURN)
+
+
+def time_steps(stream, step, count):
     """The mean seconds that loading a batch took, and that learning from it took."""
-    (stream, step), times = prepared(*which), []
-    for _ in range(STEPS_A_TURN):
+    times = []
+    for _ in range(count):
         start = time.perf_counter()
         batch, loaded = next(stream), time.perf_counter()
         step(batch)["loss"].item()

@@ -132,8 +132,8 @@ class _Study:
         )
 
         axes = object_axes(torch.from_numpy(heading), torch.from_numpy(self._axes)).numpy()
-        likeliest = found.class_logits.argmax(1)
-        guesses = [self._model.classes[index] for index in likeliest.tolist()]
+        category = torch.where(told < len(self._model.classes), told, told.new_tensor(found.class_logits.argmax(1)))
+        guesses = [self._model.classes[index] for index in category.tolist()]
         names = np.array([name or guess for name, guess in zip(categories, guesses, strict=True)], str)
         outlines = footprints(centres_m, size_m, heading)
         if min_score is None:
@@ -141,7 +141,6 @@ class _Study:
         else:
             scores = without_repeats(scores, np.where(names == "desk", "table", names), outlines)
             rows = np.argsort(-scores, kind="stable")[: (scores >= min_score).sum()]
-        category = torch.where(told < len(self._model.classes), told, told.new_tensor(likeliest))
         placing = (in_tokens.new_tensor(values) for values in (axes, found.centre_m, seen_size_m))
         blocks = Blocks(torch.zeros_like(told), in_tokens, category, *placing)
         recalled = self._consensus.shape_logits(found.shape_codes[rows])
