@@ -19,7 +19,7 @@ class Binvox:
     scale: float = 1.0
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Binvox":
+    def from_bytes(cls, data: bytes) -> Binvox:
         """Raises ValueError for anything but a whole binvox file."""
         header, found, body = data.partition(b"\ndata\n")
         if not data.startswith(b"#binvox") or not found:

@@ -72,14 +72,14 @@ class Camera:
     cy: float
 
     @classmethod
-    def centred(cls, width: int, height: int, focal_px: float) -> "Camera":
+    def centred(cls, width: int, height: int, focal_px: float) -> Camera:
         return cls(width, height, focal_px, focal_px, width / 2, height / 2)
 
-    def resized(self, width: int, height: int) -> "Camera":
+    def resized(self, width: int, height: int) -> Camera:
         x, y = width / self.width, height / self.height
         return replace(self, width=width, height=height, fx=self.fx * x, fy=self.fy * y, cx=self.cx * x, cy=self.cy * y)
 
-    def fitted(self, longest_side: int) -> "Camera":
+    def fitted(self, longest_side: int) -> Camera:
         return self.resized(*fitted_size(self.width, self.height, longest_side))
 
     def rays(self) -> np.ndarray:
@@ -94,7 +94,7 @@ class Camera:
         pose = T_world_camera.astype(np.float32)
         return pose[:3, 3], self.rays().reshape(-1, 3) @ pose[:3, :3].T
 
-    def mirrored(self) -> "Camera":
+    def mirrored(self) -> Camera:
         """For the image flipped left to right."""
         return replace(self, cx=self.width - self.cx)
 

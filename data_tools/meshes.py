@@ -31,7 +31,7 @@ class Mesh:
     materials: tuple[Material, ...]
 
     @classmethod
-    def of(cls, vertices: np.ndarray, faces: np.ndarray, material: Material, uv: np.ndarray | None = None) -> "Mesh":
+    def of(cls, vertices: np.ndarray, faces: np.ndarray, material: Material, uv: np.ndarray | None = None) -> Mesh:
         """A mesh of one material."""
         return cls(
             np.asarray(vertices, np.float32),
@@ -41,13 +41,13 @@ class Mesh:
             (material,),
         )
 
-    def moved(self, T_dst_src: np.ndarray) -> "Mesh":
+    def moved(self, T_dst_src: np.ndarray) -> Mesh:
         """Apply an affine transform. Faces still point outward after a reflection."""
         reflects = np.linalg.det(T_dst_src[:3, :3]) < 0
         vertices = move_points(T_dst_src, self.vertices).astype(np.float32)
         return replace(self, vertices=vertices, faces=self.faces[:, ::-1] if reflects else self.faces)
 
-    def in_unit_box(self) -> tuple["Mesh", np.ndarray]:
+    def in_unit_box(self) -> tuple[Mesh, np.ndarray]:
         """The mesh stretched to fill [-0.5, 0.5]³, and the size of its tight box before that."""
         low, high = self.vertices.min(0).astype(np.float64), self.vertices.max(0).astype(np.float64)
         size = high - low

@@ -29,7 +29,7 @@ class Photo:
     exif_focal_px: float | None = None
 
 
-def read_photo(source: "PhotoLike | Photo") -> Photo:
+def read_photo(source: PhotoLike | Photo) -> Photo:
     if isinstance(source, Photo):
         return source
     if isinstance(source, np.ndarray):

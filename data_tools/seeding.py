@@ -3,11 +3,8 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
-
-T = TypeVar("T")
 
 
 def digest(*keys: object) -> str:
@@ -29,7 +26,7 @@ class Random(np.random.Generator):
     def chance(self, probability: float) -> bool:
         return self.random() < probability
 
-    def pick(self, options: Sequence[T]) -> T:
+    def pick[T](self, options: Sequence[T]) -> T:
         return options[int(self.integers(len(options)))]
 
     def count(self, least: int, most: int) -> int:

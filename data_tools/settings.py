@@ -49,7 +49,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     def data(self) -> DataPreset:
         return DATA_PRESETS[self.preset]
 
-    def changed(self, **changes: object) -> "Settings":
+    def changed(self, **changes: object) -> Settings:
         """With the changes that aren't None."""
         return Settings.model_validate(self.model_dump() | {k: v for k, v in changes.items() if v is not None})
 

@@ -32,7 +32,7 @@ class Objects(Table):
     front_known: np.ndarray  # (N,) bool; if not, the rotation is right only up to quarter turns about the up axis
 
     @classmethod
-    def without_shapes(cls, rows: Sequence[Sequence[Any]], front_known: bool) -> "Objects":
+    def without_shapes(cls, rows: Sequence[Sequence[Any]], front_known: bool) -> Objects:
         """Each row is a category, 2D box, rotation, translation, size, and whether to ignore the object."""
         category, box_2d, rotation_wxyz, translation_m, size_m, ignore = zip(*rows, strict=True) if rows else [()] * 6
         count = len(rows)
@@ -55,9 +55,9 @@ class Objects(Table):
         return self.model_id != ""
 
     def cuboids(self) -> list[np.ndarray]:
-        return list(map(cuboid, self.rotation_wxyz, self.translation_m, self.size_m))
+        return list(map(cuboid, self.rotation_wxyz, self.translation_m, self.size_m, strict=True))
 
-    def turned(self, turns: np.ndarray) -> "Objects":
+    def turned(self, turns: np.ndarray) -> Objects:
         """The same boxes, described with each front moved by (N,) quarter turns about the up axis."""
         rotation_wxyz = quarter_turns(self.rotation_wxyz)[np.arange(len(self)), turns]
         return replace(self, rotation_wxyz=rotation_wxyz, size_m=turned_sizes(self.size_m, turns))
@@ -72,7 +72,7 @@ class Objects(Table):
         labels = zip(self.box_2d.tolist(), self.category.tolist(), strict=True)
         return [{"box_2d": box, "category": category} for box, category in labels]
 
-    def of_classes(self, classes: tuple[str, ...]) -> "Objects":
+    def of_classes(self, classes: tuple[str, ...]) -> Objects:
         names = np.array([classify(name, "", classes) for name in self.category.tolist()], str)
         return replace(self, category=names)[np.isin(names, classes)]
 
@@ -80,7 +80,7 @@ class Objects(Table):
         """Objects with equal keys have the same voxel grid."""
         return list(zip(self.model_id.tolist(), self.mirrored.tolist(), strict=True))
 
-    def in_mirrored_image(self, image_width: int) -> "Objects":
+    def in_mirrored_image(self, image_width: int) -> Objects:
         """The truth for the image flipped left to right. Rotations stay proper: the shape takes the reflection."""
         return replace(
             self,

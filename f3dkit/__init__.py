@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from f3dkit.predict.predictor import Predictor
 
 
-def load(run: str | Path | None = None, *, workspace: str | Path | None = None, device: str = "auto") -> "Predictor":
+def load(run: str | Path | None = None, *, workspace: str | Path | None = None, device: str = "auto") -> Predictor:
     """A predictor for the shipped lift, or for a run's folder, or its name in `workspace`.
 
     The workspace is $F3D_WORKSPACE, else ./workspace, unless given.

@@ -56,14 +56,14 @@ def keep_freed_memory() -> None:
             ctypes.CDLL(None).mallopt(setting, value)
 
 
-def sent(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
+def to_device(tensor: torch.Tensor, device: torch.device) -> torch.Tensor:
     """Without waiting for the work that a GPU has queued. MPS would not keep the source alive meanwhile."""
     return tensor.to(device, non_blocking=device.type != "mps")
 
 
 def constant(values: ArrayLike, like: torch.Tensor) -> torch.Tensor:
     """`like.new_tensor`, which would wait."""
-    return sent(torch.tensor(values, dtype=like.dtype), like.device)
+    return to_device(torch.tensor(values, dtype=like.dtype), like.device)
 
 
 def to_array(tensor: torch.Tensor) -> np.ndarray:

@@ -52,7 +52,7 @@ class Run:
     record: RunRecord
 
     @classmethod
-    def open(cls, folder: Path) -> "Run":
+    def open(cls, folder: Path) -> Run:
         return cls(folder, read_versioned(folder / _RECORD, RunRecord, FORMAT_VERSION))
 
     @property

@@ -3,15 +3,14 @@
 import os
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 import torch.distributed as dist
 from torch import Tensor
 
-from f3dkit.devices import sent
+from f3dkit.devices import to_device
 
-T = TypeVar("T")
 _PATIENCE = timedelta(days=7)  # the others wait while the leader preprocesses or validates
 
 
@@ -47,7 +46,7 @@ def lead(main: Callable[[], object]) -> None:
     dist.destroy_process_group()
 
 
-def together(function: Callable[..., T], *arguments: object) -> T:
+def together[T](function: Callable[..., T], *arguments: object) -> T:
     """Call it in every process, and return the leader's result once all have finished."""
     if size() == 1:
         return function(*arguments)
@@ -59,7 +58,7 @@ def shares(like: Tensor, *counts: int) -> Tensor:
 
     Every process must call it at once.
     """
-    own = sent(torch.tensor(counts, dtype=torch.float32), like.device)
+    own = to_device(torch.tensor(counts, dtype=torch.float32), like.device)
     dist.all_reduce(total := own.clone())
     return own * size() / total.clamp(min=1)
 
@@ -76,7 +75,7 @@ def _broadcast(order: object) -> Any:
     return box[0]
 
 
-def _carry_out(function: Callable[..., T], arguments: tuple[object, ...]) -> T:
+def _carry_out[T](function: Callable[..., T], arguments: tuple[object, ...]) -> T:
     result = function(*arguments)
     dist.all_reduce(torch.zeros(1))
     return result

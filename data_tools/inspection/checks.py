@@ -55,7 +55,9 @@ def _check_models(dataset: Dataset) -> Iterator[Finding]:
         cells = np.argwhere(grid := dataset.shapes.grid(model.id))
         if len(cells) < _MIN_CELLS:
             yield Finding("voxels", model.id, f"only {len(cells)} cells are filled")
-        elif posture := _wrong_posture(model.category, grid[tuple(map(slice, cells.min(0), cells.max(0) + 1))]):
+        elif posture := _wrong_posture(
+            model.category, grid[tuple(map(slice, cells.min(0), cells.max(0) + 1, strict=True))]
+        ):
             yield Finding("up", model.id, f"this {model.category} seems to be {posture}")
 
 

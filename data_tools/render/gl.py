@@ -53,7 +53,7 @@ class GLViewer:
         faces = pyrender.Primitive(mesh.vertices[mesh.faces].reshape(-1, 3), color_0=colours, material=white)
         self._scene.add(pyrender.Mesh([faces]))
 
-    def look(self, camera: Camera, T_world_camera: np.ndarray) -> Hits:
+    def rasterise(self, camera: Camera, T_world_camera: np.ndarray) -> Hits:
         context = open_context()
         context.viewport_width, context.viewport_height = camera.width, camera.height
         lens = pyrender.IntrinsicsCamera(camera.fx, camera.fy, camera.cx, camera.cy, _NEAR_M, _FAR_M)

@@ -32,7 +32,7 @@ def render_house(house: House, library: ModelLibrary, settings: Settings, skippe
     targets = [index for index, category in enumerate(categories) if category in settings.classes]
     for view_id, room, viewpoint, image_path in _viewpoints(stage, targets, settings):
         camera, pose = viewpoint.camera, viewpoint.T_world_camera
-        hits = stage.viewer.look(camera, pose)
+        hits = stage.viewer.rasterise(camera, pose)
         maps = stage.maps(camera, pose, hits)
         if image_path:
             try:

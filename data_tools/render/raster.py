@@ -22,7 +22,7 @@ class RasterViewer:
     def __init__(self, mesh: Mesh) -> None:
         self.mesh = mesh
 
-    def look(self, camera: Camera, T_world_camera: np.ndarray) -> Hits:
+    def rasterise(self, camera: Camera, T_world_camera: np.ndarray) -> Hits:
         points = projective_points(self.mesh, camera, T_world_camera)
         return hits_on(_nearest_faces(points, self.mesh.faces, camera.height, camera.width), points, self.mesh)
 

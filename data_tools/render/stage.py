@@ -37,7 +37,9 @@ class Stage:
 
     def maps(self, camera: Camera, T_world_camera: np.ndarray, hits: Hits) -> Maps:
         shape, mesh = (camera.height, camera.width), self.mesh
-        layout = self._shell_viewer.look(camera, T_world_camera).distance if self._shell_viewer else 0 * hits.distance
+        layout = (
+            self._shell_viewer.rasterise(camera, T_world_camera).distance if self._shell_viewer else 0 * hits.distance
+        )
         normal = _facing_normals(hits.face, self._face_normals, mesh.vertices, mesh.faces, T_world_camera)
         return Maps(
             depth_m=hits.distance.reshape(shape),

@@ -12,7 +12,7 @@ from data_tools.settings import Renderer
 
 
 class Viewer(Protocol):
-    def look(self, camera: Camera, T_world_camera: np.ndarray) -> Hits:
+    def rasterise(self, camera: Camera, T_world_camera: np.ndarray) -> Hits:
         """One hit per pixel, row by row. The distances are depths."""
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
 
 import numpy as np
 from pydantic import BaseModel
@@ -13,7 +12,6 @@ from data_tools.houses import House, Model
 from data_tools.store.houses import ModelLibrary
 from data_tools.store.views import EncodedView
 
-T = TypeVar("T")
 _MAY_BE_ABSENT = ("model", "texture", "annotation")  # from a partial copy
 
 
@@ -26,7 +24,7 @@ class Problem(BaseModel, frozen=True):
     failed: bool  # False if it is merely absent
 
     @classmethod
-    def of(cls, kind: str, subject: object, error: Exception) -> "Problem":
+    def of(cls, kind: str, subject: object, error: Exception) -> Problem:
         absent = isinstance(error, FileNotFoundError) and kind in _MAY_BE_ABSENT
         return cls(kind=kind, subject=str(subject), cause=explain(error), failed=not absent)
 
@@ -56,7 +54,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Item(Generic[T]):
+class Item[T]:
     subject: str  # names it in messages
     name: str  # its id, unless that is taken
     keys: tuple[str, ...]  # it replaces an imported item with which it shares any key

@@ -137,7 +137,7 @@ class _Neighbours(Resolver):
     def keys(self) -> list[str]:
         return []
 
-    def namespaced(self, namespace: str) -> "_Neighbours":
+    def namespaced(self, namespace: str) -> _Neighbours:
         return _Neighbours(self._tree, posixpath.join(self._folder, namespace), self._note)
 
     def write(self, name: str, data: object) -> None:

@@ -11,7 +11,7 @@ from data_tools.settings import Settings
 from data_tools.sources.catalog import Entry
 from data_tools.sources.mesh_folder import list_folder
 from data_tools.sources.sh3f import list_library
-from data_tools.steps.census import count_houses
+from data_tools.steps.counts import count_houses
 from data_tools.store.files import read_notes
 from data_tools.store.houses import open_library, read_model_infos, write_houses, write_models
 from data_tools.store.workspace import Job, Plan, Workspace, batches

@@ -15,7 +15,7 @@ from data_tools.houses import Model
 from data_tools.seeding import digest
 from data_tools.settings import Settings
 from data_tools.sources.items import Item, Listing, Problem, Reading
-from data_tools.steps.census import count_houses, count_models, count_views
+from data_tools.steps.counts import count_houses, count_models, count_views
 from data_tools.store.files import read_notes
 from data_tools.store.houses import open_library, read_houses, read_models, write_houses, write_models
 from data_tools.store.views import read_encoded_views, write_views

@@ -7,7 +7,7 @@ from typing import Any
 
 from data_tools.render.house import render_house
 from data_tools.settings import Settings
-from data_tools.steps.census import count_views
+from data_tools.steps.counts import count_views
 from data_tools.store.files import read_notes
 from data_tools.store.houses import item_count, open_library, read_houses
 from data_tools.store.views import write_views

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 import h5py
@@ -15,7 +15,6 @@ from pydantic import BaseModel, ValidationError
 
 from data_tools.errors import InputError, explain
 
-Record = TypeVar("Record", bound=BaseModel)
 _PARTIAL = ".partial-"
 _REMEDIES = dict.fromkeys(("models", "houses"), "`f3d generate`") | dict.fromkeys(
     ("imported-models", "imported-houses", "photos"), "`f3d import`"
@@ -75,7 +74,7 @@ class _Versioned(BaseModel):
     format_version: int
 
 
-def read_versioned(path: Path, kind: type[Record], newest_version: int) -> Record:
+def read_versioned[Record: BaseModel](path: Path, kind: type[Record], newest_version: int) -> Record:
     text = path.read_bytes()
     try:
         if (version := _Versioned.model_validate_json(text).format_version) > newest_version:

@@ -28,7 +28,7 @@ class EncodedView:
     pictures: list[np.ndarray]  # bytes, in the order of _PICTURES; only the image if the view has no maps
 
     @classmethod
-    def of(cls, view: View, image: np.ndarray, maps: Maps | None = None, file: bytes = b"") -> "EncodedView":
+    def of(cls, view: View, image: np.ndarray, maps: Maps | None = None, file: bytes = b"") -> EncodedView:
         """`image` is RGB. The `file` that it came from is kept as it is, if it decodes to the same pixels."""
         bgr, original = cv2.cvtColor(image, cv2.COLOR_RGB2BGR), np.frombuffer(file, np.uint8)
         if file and np.array_equal(cv2.imdecode(original, cv2.IMREAD_UNCHANGED), bgr):  # type: ignore[arg-type]

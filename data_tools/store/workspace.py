@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from filelock import FileLock, Timeout
 from joblib import cpu_count
@@ -20,7 +20,6 @@ from data_tools.store.disk import claim_disk
 from data_tools.store.files import read_versioned, remove_partials, write_text
 from data_tools.store.workers import run_calls
 
-T = TypeVar("T")
 FORMAT_VERSION = 1
 # Generated and imported data are separate products, so that neither command disturbs the other's.
 MODELS, HOUSES, VIEWS = ("models", "imported-models"), ("houses", "imported-houses"), ("views", "photos")
@@ -202,7 +201,7 @@ class Workspace:
         write_text(self._manifest_path, self.manifest.model_dump_json(indent=1))
 
 
-def batches(items: Sequence[T], size: int) -> list[list[T]]:
+def batches[T](items: Sequence[T], size: int) -> list[list[T]]:
     return [list(items[start : start + size]) for start in range(0, len(items), size)]
 
 

@@ -48,7 +48,7 @@ def choose_viewpoints(
                 yield found
 
 
-def _thesis_views(scout: "_Scout", size: tuple[int, int], sector: int, crowd: int, rng: Random) -> Iterator[Viewpoint]:
+def _thesis_views(scout: _Scout, size: tuple[int, int], sector: int, crowd: int, rng: Random) -> Iterator[Viewpoint]:
     """1.5 to 1.6 m high, tilted 11° down, in one 60° sector, showing `crowd` objects of at least 1% of the image."""
     camera = Camera.centred(*size, THESIS_FOCAL_PER_WIDTH * size[0])
     for _ in range(_TRIES):
@@ -59,7 +59,7 @@ def _thesis_views(scout: "_Scout", size: tuple[int, int], sector: int, crowd: in
             yield viewpoint
 
 
-def _varied_views(scout: "_Scout", size: tuple[int, int], target: int, crowd: int, rng: Random) -> Iterator[Viewpoint]:
+def _varied_views(scout: _Scout, size: tuple[int, int], target: int, crowd: int, rng: Random) -> Iterator[Viewpoint]:
     """As people hold a camera: loosely aimed at one piece of furniture, from near or far."""
     field_of_view = np.radians(np.clip(rng.normal(65, 7), 48, 85))
     camera = Camera.centred(*size, size[0] / 2 / np.tan(field_of_view / 2))

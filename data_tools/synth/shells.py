@@ -38,7 +38,7 @@ class Wall:
 
 def walls_of(room: Room) -> Iterator[Wall]:
     corners = np.array(room.outline_xz_m)
-    return map(Wall, corners, np.roll(corners, -1, axis=0))
+    return map(Wall, corners, np.roll(corners, -1, axis=0), strict=True)
 
 
 def random_room(kind: str, side_range_m: tuple[float, float], rng: Random) -> Room:

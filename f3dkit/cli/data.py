@@ -42,7 +42,7 @@ def generate(
     The workspace then holds exactly these generated rooms. The same command with more --rooms keeps the earlier ones.
     """
     from data_tools.steps import generate as step
-    from data_tools.steps.census import Census
+    from data_tools.steps.counts import WorkspaceCounts
     from data_tools.steps.render import room_bytes
     from data_tools.store.disk import size_text
     from data_tools.store.workspace import Workspace
@@ -54,7 +54,7 @@ def generate(
     models, houses = workspace.summary("models"), workspace.summary("houses")
     click.echo(f"{models['count']} models: {models['from_catalogues']} from catalogues, {models['held_out']} held out")
     click.echo(f"{houses['count']} houses: {listing(houses['splits'])}")
-    click.echo(f"Furniture placed: {listing(Census.of(workspace).objects)}")
+    click.echo(f"Furniture placed: {listing(WorkspaceCounts.of(workspace).objects)}")
     click.echo(f"Preset: {settings.preset}, with {settings.data.image_width}x{settings.data.image_height} views")
     click.echo(f"Rendering them will take about {size_text(houses['count'] * room_bytes(settings))} of disk.")
     if not houses["splits"]["test"] and settings.test_share:
@@ -85,7 +85,7 @@ def preprocess(
     step: str | None, fit: str | None, binvox: Path | None, workers: int | None, root: Path, **changes: object
 ) -> None:
     """Run one preprocessing step, or all of them. The workspace remembers the settings."""
-    from data_tools.steps.census import Census
+    from data_tools.steps.counts import WorkspaceCounts
     from data_tools.store.workspace import Workspace
 
     workspace = Workspace(root, workers)
@@ -111,8 +111,8 @@ def preprocess(
             from data_tools.steps.render import ensure_views
 
             ensure_views(workspace)
-            census = Census.of(workspace)
-            click.echo(f"Views: {listing(census.views)}\nVisible objects: {listing(census.visible)}")
+            counts = WorkspaceCounts.of(workspace)
+            click.echo(f"Views: {listing(counts.views)}\nVisible objects: {listing(counts.visible)}")
         if step in ("proposals", None):
             from data_tools.steps.proposals import ensure_proposals
 
@@ -121,7 +121,7 @@ def preprocess(
                 f"Proposals: {found['boxes_per_view']:.0f} a view; "
                 f"recall {found['recall']:.1%} of {found['objects']} objects at IoU 0.7"
             )
-        if step is None and not census.visible["train"]:
+        if step is None and not counts.visible["train"]:
             click.echo("No baselines: the training split shows no furniture.")
         elif step in ("baselines", None):
             from data_tools.steps.statistics import ensure_baselines

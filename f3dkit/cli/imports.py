@@ -33,16 +33,16 @@ def import_() -> None:
     """Bring in an existing dataset. What the workspace already holds is kept, and never added twice."""
 
 
-def _importer(name: str, **first_settings: str) -> Callable[[Callable[..., "Listing"]], click.Command]:
+def _importer(name: str, **first_settings: str) -> Callable[[Callable[..., Listing]], click.Command]:
     """A command from a function that lists a dataset. `first_settings` are for a workspace that has no data yet."""
 
-    def decorate(list_dataset: Callable[..., "Listing"]) -> click.Command:
+    def decorate(list_dataset: Callable[..., Listing]) -> click.Command:
         @options.data_settings
         @options.workers
         @options.workspace
         @wraps(list_dataset)
         def command(changes: dict[str, object], workers: int | None, root: Path, **arguments: Any) -> None:
-            from data_tools.steps.census import Census
+            from data_tools.steps.counts import WorkspaceCounts
             from data_tools.steps.imports import import_dataset
             from data_tools.store.workspace import Workspace
 
@@ -52,13 +52,13 @@ def _importer(name: str, **first_settings: str) -> Callable[[Callable[..., "List
             for kind, count in outcome.read.items():
                 if count or outcome.unchanged[kind]:
                     click.echo(f"{kind.capitalize()}s: {count} imported, {outcome.unchanged[kind]} already there")
-            census = Census.of(workspace)
-            held = [f"{census.models} models"]
+            counts = WorkspaceCounts.of(workspace)
+            held = [f"{counts.models} models"]
             held += [
                 f"{sum(n.values())} {kind} ({listing(n)})"
-                for kind, n in (("houses", census.houses), ("photos", census.photos))
+                for kind, n in (("houses", counts.houses), ("photos", counts.photos))
             ]
-            click.echo(f"The workspace holds {', '.join(held)}\nFurniture: {listing(census.objects)}")
+            click.echo(f"The workspace holds {', '.join(held)}\nFurniture: {listing(counts.objects)}")
             _report(outcome.problems, root / "skipped.txt")
 
         return import_.command(name)(command)
@@ -66,7 +66,7 @@ def _importer(name: str, **first_settings: str) -> Callable[[Callable[..., "List
     return decorate
 
 
-def _report(problems: list["Problem"], log_path: Path) -> None:
+def _report(problems: list[Problem], log_path: Path) -> None:
     from data_tools.store.files import write_text
 
     log_path.unlink(missing_ok=True)
@@ -90,7 +90,7 @@ def _report(problems: list["Problem"], log_path: Path) -> None:
 @_splits
 def suncg(
     settings: Settings, path: Path, categories: Path | None, pbrs: Path | None, splits_file: Path | None
-) -> "Listing":
+) -> Listing:
     """SUNCG houses and models, with PBRS's cameras and images where present."""
     from data_tools.sources.splits import Splits
     from data_tools.sources.suncg import list_suncg
@@ -105,7 +105,7 @@ def suncg(
 @_splits
 def front3d(
     settings: Settings, path: Path, future: tuple[Path, ...], textures: Path | None, splits_file: Path | None
-) -> "Listing":
+) -> Listing:
     """3D-FRONT houses with 3D-FUTURE models."""
     from data_tools.sources.front3d import list_3d_front
     from data_tools.sources.splits import Splits
@@ -116,7 +116,7 @@ def front3d(
 @_importer("sweethome")
 @click.argument("path", type=_EITHER)
 @_splits
-def sweethome(settings: Settings, path: Path, splits_file: Path | None) -> "Listing":
+def sweethome(settings: Settings, path: Path, splits_file: Path | None) -> Listing:
     """A Sweet Home 3D home (.sh3d), or a folder of them."""
     from data_tools.sources.splits import Splits
     from data_tools.sources.sweethome import list_sweethome
@@ -138,7 +138,7 @@ def sweethome(settings: Settings, path: Path, splits_file: Path | None) -> "List
     help="The axis of each box that its object faces along. unknown: any quarter turn is as good.",
 )
 @click.option("--images", type=_FOLDER, help="What file_path is relative to.  [default: the file's folder]")
-def omni3d(settings: Settings, path: Path, split: Any, fronts: Any, images: Path | None) -> "Listing":
+def omni3d(settings: Settings, path: Path, split: Any, fronts: Any, images: Path | None) -> Listing:
     """Photos with 3D boxes, such as your own: a JSON file in Omni3D's format, or a folder of them."""
     from data_tools.sources.omni3d import list_omni3d
 
@@ -149,7 +149,7 @@ def omni3d(settings: Settings, path: Path, split: Any, fronts: Any, images: Path
 @click.argument("path", type=_EITHER)
 @click.option("--splits", "splits_file", type=_FILE, help="splits.mat.  [default: beside the labelled file]")
 @click.option("--annotations", type=_FOLDER, help="Guo and Hoiem's mat folder.  [default: found in PATH]")
-def nyuv2(settings: Settings, path: Path, splits_file: Path | None, annotations: Path | None) -> "Listing":
+def nyuv2(settings: Settings, path: Path, splits_file: Path | None, annotations: Path | None) -> Listing:
     """NYU Depth V2's labelled .mat file, with Guo and Hoiem's 3D annotations."""
     from data_tools.sources.nyuv2 import list_nyuv2
 

@@ -24,12 +24,12 @@ _COMMANDS = {
 @options.workspace
 def status(json_path: Path | None, root: Path) -> None:
     """Show what the workspace holds, and what comes next."""
-    from data_tools.steps.census import Census
+    from data_tools.steps.counts import WorkspaceCounts
     from data_tools.store.workspace import HOUSES, MODELS, Workspace
     from f3dkit.runs import list_runs
 
     workspace = Workspace(root)
-    settings, runs, census = workspace.settings, list_runs(root), Census.of(workspace)
+    settings, runs, counts = workspace.settings, list_runs(root), WorkspaceCounts.of(workspace)
     built = {name: workspace.summary(name) for name in workspace.manifest.products if workspace.is_current(name)}
     sources = [name for name in workspace.manifest.products if name in (*MODELS, *HOUSES, "photos")]
     to_do = [] if sources and set(sources) <= set(built) else ["f3d generate --rooms N, or f3d import"]
@@ -37,11 +37,11 @@ def status(json_path: Path | None, root: Path) -> None:
     to_do += ["f3d evaluate --split test" if any(run.is_finished for run in runs) else "f3d train --stage 3"]
     state: dict[str, Any] = {
         "settings": settings.model_dump(),
-        "models": census.models,
-        "houses": sum(census.houses.values()),
-        "photos": sum(census.photos.values()),
-        "views": census.views,
-        "objects": census.objects,
+        "models": counts.models,
+        "houses": sum(counts.houses.values()),
+        "photos": sum(counts.photos.values()),
+        "views": counts.views,
+        "objects": counts.objects,
         "products": built,
         "runs": {run.name: list(run.record.stages) for run in runs},
         "next": to_do[0],

@@ -47,7 +47,7 @@ class ObjectErrors(Table):
     size_covered: np.ndarray  # the share of the three sides
 
     @classmethod
-    def of(cls, sample: Sample, **measured: Any) -> "ObjectErrors":
+    def of(cls, sample: Sample, **measured: Any) -> ObjectErrors:
         truth, view = sample.objects, sample.view
         unknown = {field.name: np.full(len(truth), np.nan) for field in fields(cls)}
         labels = {"house": np.full(len(truth), view.house_id), "view": np.full(len(truth), view.id)}
@@ -108,7 +108,7 @@ def object_errors(dataset: Dataset, sample: Sample, scene: Scene) -> ObjectError
         "translation_m": metrics.translation_error_m(predicted.translation_m, truth.translation_m),
         "rotation_mod90_deg": metrics.rotation_error_deg(predicted.rotation_wxyz, as_box.rotation_wxyz),
         "size": metrics.scale_error(predicted.size_m, as_box.size_m),
-        "iou3d": np.array(list(map(cuboid_iou, predicted.cuboids(), truth.cuboids()))),
+        "iou3d": np.array(list(map(cuboid_iou, predicted.cuboids(), truth.cuboids(), strict=True))),
     }
     if scene.intervals:
         measured["distance_covered"] = _within(np.linalg.norm(truth.translation_m, axis=1), scene.intervals.distance_m)

@@ -33,7 +33,7 @@ class Predictions:
     cues: Path | None = None
 
     @classmethod
-    def in_folder(cls, name: str, folder: Path, samples: list[Sample]) -> "Predictions":
+    def in_folder(cls, name: str, folder: Path, samples: list[Sample]) -> Predictions:
         """It holds `given` and `found`, or one of them, or the scenes of one of them."""
         given, found, cues = (path if (path := folder / part).is_dir() else None for part in ("given", "found", "cues"))
         if given or found:

@@ -87,7 +87,7 @@ class Evaluation:
             return None
         return float(own[0] - theirs[0]), *bounds
 
-    def pooled(self, seeds: Mapping[str, Sequence[str]]) -> "Evaluation":
+    def pooled(self, seeds: Mapping[str, Sequence[str]]) -> Evaluation:
         """With the rows of each recipe's seeds made into one, under the name of the first."""
         draws = {}
         for row, tables in self.draws.items():

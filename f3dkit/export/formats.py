@@ -30,8 +30,8 @@ _SIGNATURES = {".json": b'"intrinsics_source"', ".npz": b"voxels.npy"}  # the ot
 
 
 def export(
-    scene: "Scene",
-    photo: "PhotoLike | Photo",
+    scene: Scene,
+    photo: PhotoLike | Photo,
     folder: Path | str,
     stem: str,
     formats: Collection[str] = DEFAULT_FORMATS,
@@ -72,8 +72,8 @@ def is_our_output(path: Path) -> bool:
 
 @dataclass(eq=False)
 class _Contents:
-    scene: "Scene"
-    pixels: "np.ndarray"
+    scene: Scene
+    pixels: np.ndarray
     title: str
     note: str
 
@@ -91,7 +91,7 @@ class _Contents:
         }[name]()
 
     @cached_property
-    def _parts(self) -> list["Part"]:
+    def _parts(self) -> list[Part]:
         from f3dkit.export.parts import scene_parts
 
         return scene_parts(self.scene, self.pixels)

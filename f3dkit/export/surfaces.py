@@ -42,7 +42,14 @@ def object_meshes(scene: Scene) -> list[Mesh]:
     """Each in its own frame. Every format needs them, so they are kept for a while."""
     objects = scene.objects
     is_tight = np.array_equal(objects.size_m, objects.voxel_extent_m)
-    return list(map(grid_mesh, map(_with_legs, objects.voxels) if is_tight else objects.voxels, objects.voxel_extent_m))
+    return list(
+        map(
+            grid_mesh,
+            map(_with_legs, objects.voxels) if is_tight else objects.voxels,
+            objects.voxel_extent_m,
+            strict=False,
+        )
+    )
 
 
 def _with_legs(grid: np.ndarray) -> np.ndarray:

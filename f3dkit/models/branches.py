@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from data_tools.cues import CUE_CHANNELS, CUE_SIDE
 from data_tools.errors import InputError
-from f3dkit.models.blocks import conv2d, fully_connected, leaky
+from f3dkit.methods.factored3d.networks.blocks import conv2d, fully_connected, leaky
 from f3dkit.plugins import builtin_or_plugin
 
 

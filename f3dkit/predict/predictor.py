@@ -12,9 +12,9 @@ from data_tools.errors import InputError, explain
 from data_tools.frames import Camera
 from data_tools.photos import Photo, PhotoLike, read_photo
 from f3dkit.devices import pick_device
+from f3dkit.methods.factored3d.predictor import Factored3D
+from f3dkit.methods.lift.inference.model import Lift
 from f3dkit.predict.boxes_file import GivenBox
-from f3dkit.predict.factored3d import Factored3D
-from f3dkit.predict.lift.model import Lift
 from f3dkit.predict.model import Model
 from f3dkit.recipes import LiftRecipe
 from f3dkit.runs import Run

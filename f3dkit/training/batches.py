@@ -19,8 +19,8 @@ from data_tools.houses import ModelInfo
 from data_tools.rotation_bins import nearest_bin
 from data_tools.seeding import Random
 from data_tools.views import Objects
-from f3dkit.models.framing import as_trained, box_inputs, told_camera
-from f3dkit.models.object_network import coarse_image
+from f3dkit.methods.factored3d.networks.framing import as_trained, box_inputs, told_camera
+from f3dkit.methods.factored3d.networks.object_network import coarse_image
 from f3dkit.recipes import FactoredRecipe, ObjectStage
 from f3dkit.runs import RunRecord
 

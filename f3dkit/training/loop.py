@@ -16,7 +16,7 @@ from tqdm import tqdm
 from data_tools.errors import InputError
 from data_tools.store.disk import claim_disk
 from f3dkit import team
-from f3dkit.devices import autocast, sent
+from f3dkit.devices import autocast, to_device
 from f3dkit.recipes import Recipe, Schedule, stage_label
 from f3dkit.training.batches import Batch, Batches
 from f3dkit.training.checkpoints import checkpoint_bytes, restore_checkpoint, save_checkpoint
@@ -101,7 +101,7 @@ def load(batches: Batches, steps: range, device: torch.device) -> Iterator[Batch
     is_long = on_cuda and len(steps) > _MIN_VALIDATION_STEPS
     workers = min(8, cpu_count() // torch.cuda.device_count()) if is_long else 0
     for batch in DataLoader(batches, batch_size=None, sampler=steps, num_workers=workers, pin_memory=on_cuda):
-        yield {name: sent(own, device) if own.ndim else own for name, own in batch.items()}
+        yield {name: to_device(own, device) if own.ndim else own for name, own in batch.items()}
 
 
 @torch.no_grad()

@@ -21,9 +21,13 @@ from data_tools.store.files import atomic
 from data_tools.store.workspace import VIEWS, Workspace
 from f3dkit import team
 from f3dkit.devices import pick_device
-from f3dkit.losses.named import stage_losses
+from f3dkit.methods.factored3d.named_losses import stage_losses
+from f3dkit.methods.factored3d.networks.resnet import pretrained_resnet
+from f3dkit.methods.lift.training.carving import carving_task, with_shapes
+from f3dkit.methods.lift.training.features import VERSION as FEATURES_VERSION
+from f3dkit.methods.lift.training.features import ensure_features
+from f3dkit.methods.lift.training.task import lift_task
 from f3dkit.models.branches import build_branch
-from f3dkit.models.resnet import pretrained_resnet
 from f3dkit.models.weights import save_tensors
 from f3dkit.plugins import code_digests
 from f3dkit.recipes import (
@@ -37,10 +41,6 @@ from f3dkit.recipes import (
     with_overrides,
 )
 from f3dkit.runs import Run, RunRecord, StageRecord, find_run, list_runs, run_folder
-from f3dkit.training.lift.carving import carving_task, with_shapes
-from f3dkit.training.lift.features import VERSION as FEATURES_VERSION
-from f3dkit.training.lift.features import ensure_features
-from f3dkit.training.lift.task import lift_task
 from f3dkit.training.loop import fit
 from f3dkit.training.tasks import Tasks
 

@@ -12,15 +12,16 @@ from torch import Tensor, nn
 from data_tools.dataset import Dataset, Sample
 from data_tools.frames import matrix_from_wxyz
 from data_tools.settings import Split
-from f3dkit.losses.factors import binary_loss, layout_loss, mean_iou
-from f3dkit.losses.named import stage_losses
-from f3dkit.models.dispnet import DispNet
-from f3dkit.models.object_network import ObjectNetwork
-from f3dkit.models.voxel_autoencoder import VoxelAutoencoder
+from f3dkit.losses.voxels import mean_iou
+from f3dkit.methods.factored3d.losses import binary_loss, layout_loss
+from f3dkit.methods.factored3d.named_losses import stage_losses
+from f3dkit.methods.factored3d.networks.dispnet import DispNet
+from f3dkit.methods.factored3d.networks.object_network import ObjectNetwork
+from f3dkit.methods.factored3d.networks.voxel_autoencoder import VoxelAutoencoder
+from f3dkit.methods.factored3d.object_losses import ObjectLosses
 from f3dkit.models.weights import load_weights
 from f3dkit.runs import Run
 from f3dkit.training.batches import Batch, Collate, ShapeCodes, collate_layouts, collate_objects, collate_shapes
-from f3dkit.training.object_losses import ObjectLosses
 
 Figures = dict[str, Tensor]  # scalars; "loss" is minimised, and the rest are only logged
 _SPLITS: tuple[Split, Split] = ("train", "val")

@@ -58,7 +58,9 @@ def measures(count):
     for function in (metrics.translation_error_m, metrics.scale_error):
         compare(f"{function.__name__}, {len(p)} pairs", partial(function, *RNG.uniform(0.2, 3, (2, len(p), 3))))
     boxes = [cuboid(wxyz, RNG.normal(0, 0.4, 3), RNG.uniform(0.4, 2, 3)) for wxyz in p[: count + 1]]
-    ours, theirs = (lambda iou=iou: list(map(iou, boxes, boxes[1:])) for iou in (cuboid_iou, iou_by_qhull))
+    ours, theirs = (
+        lambda iou=iou: list(map(iou, boxes, boxes[1:], strict=False)) for iou in (cuboid_iou, iou_by_qhull)
+    )
     np.testing.assert_allclose(ours(), theirs(), atol=1e-6)
     compare(f"cuboid_iou, {count} pairs", ours, "scipy's half-spaces", theirs, rounds=1)
     factors = torch.rand(count // 4 + 1, 32, 32, 32), torch.eye(3)[None], torch.ones(1, 3), torch.zeros(1, 3)

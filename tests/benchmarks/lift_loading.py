@@ -10,10 +10,10 @@ import click
 from data_tools.dataset import Dataset
 from data_tools.store.workspace import Workspace
 from f3dkit.devices import pick_device
+from f3dkit.methods.lift.training.task import lift_task
 from f3dkit.runs import find_run
 from f3dkit.training.batches import Batches
 from f3dkit.training.learner import Learner
-from f3dkit.training.lift.task import lift_task
 from f3dkit.training.loop import load
 from tests.benchmarks.training import time_steps
 

@@ -15,8 +15,8 @@ import f3dkit
 from data_tools.photos import read_photo
 from f3dkit.devices import autocast
 from f3dkit.export.formats import export
-from f3dkit.models.lift.backbone import PATCH_PX, Backbone
-from f3dkit.models.lift.canvas import grid_for
+from f3dkit.methods.lift.network.backbone import PATCH_PX, Backbone
+from f3dkit.methods.lift.network.canvas import grid_for
 from f3dkit.predict.files import find_photos
 from tests.benchmarks.timing import report, seconds
 

@@ -52,7 +52,7 @@ class Drawn:
 
 
 def cast(stage, camera, pose):
-    return stage.maps(camera, pose, stage.viewer.look(camera, pose))
+    return stage.maps(camera, pose, stage.viewer.rasterise(camera, pose))
 
 
 @click.command()

@@ -53,4 +53,4 @@ def test_an_off_centre_camera_with_unequal_focal_lengths(prepared, dataset):
     house = next(h for path in workspace.shards("houses") for h in read_houses(path) if h.info.id == view.house_id)
     camera, pose = replace(view.camera, width=171, cx=60.3, cy=71.8, fy=view.camera.fy * 1.2), view.T_world_camera
     stages = (Stage(house, open_library(tuple(workspace.shards("models"))).mesh, name) for name in ("rays", "gl"))
-    assert_same_away_from_edges(*(stage.maps(camera, pose, stage.viewer.look(camera, pose)) for stage in stages))
+    assert_same_away_from_edges(*(stage.maps(camera, pose, stage.viewer.rasterise(camera, pose)) for stage in stages))

@@ -80,7 +80,7 @@ def test_maps_of_a_box_in_a_room():
     unit = cuboid([-0.5] * 3, [0.5] * 3)
     stage = Stage(house, lambda _: Mesh.of(unit.vertices, unit.faces, Material()))
     camera, pose = Camera.centred(80, 60, 40), camera_pose(np.array([0, 1.0, 0]), 0, 0, 0)
-    maps = stage.maps(camera, pose, stage.viewer.look(camera, pose))
+    maps = stage.maps(camera, pose, stage.viewer.rasterise(camera, pose))
 
     expected = np.zeros((60, 80), bool)
     expected[20:50, 20:40] = True  # looking along +z, the world's +x is on the left

@@ -15,7 +15,7 @@ def grid_of(mesh, side=32):
 
 def block(low, high):
     grid = np.zeros((32, 32, 32), bool)
-    grid[tuple(map(slice, low, high))] = True
+    grid[tuple(map(slice, low, high, strict=True))] = True
     return grid
 
 

@@ -9,8 +9,8 @@ from data_tools.frames import Camera
 from data_tools.seeding import Random
 from data_tools.views import Maps
 from f3dkit.evaluation.maps import cue_errors, true_cues
-from f3dkit.losses.named import Outputs, cue_loss
-from f3dkit.models.object_network import ObjectNetwork
+from f3dkit.methods.factored3d.named_losses import Outputs, cue_loss
+from f3dkit.methods.factored3d.networks.object_network import ObjectNetwork
 from f3dkit.recipes import builtin_recipe, with_overrides
 from f3dkit.runs import Run, find_run
 from f3dkit.training import batches

@@ -12,11 +12,11 @@ from data_tools.dataset import Dataset
 from data_tools.settings import SPLITS
 from data_tools.store.houses import read_houses, read_models
 from data_tools.store.workspace import Workspace
-from f3dkit.models.voxel_autoencoder import VoxelAutoencoder
+from f3dkit.methods.factored3d.networks.voxel_autoencoder import VoxelAutoencoder
+from f3dkit.methods.lift.training.features import Features
 from f3dkit.models.weights import load_weights
 from f3dkit.runs import find_run
 from f3dkit.training.checkpoints import restore_checkpoint
-from f3dkit.training.lift.features import Features
 from tests.conftest import run_f3d
 
 

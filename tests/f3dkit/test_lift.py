@@ -14,21 +14,21 @@ from data_tools.frames import Camera, matrix_from_wxyz
 from data_tools.seeding import Random
 from data_tools.store.workspace import Workspace
 from f3dkit.evaluation.metrics import voxel_iou
-from f3dkit.models.lift.backbone import Backbone
-from f3dkit.models.lift.canvas import Window
-from f3dkit.models.lift.fronts import likeliest_front
-from f3dkit.models.lift.geometry import heading, level_axes, phase, phasor, turned
+from f3dkit.methods.lift.inference.floor import rest_on_floor
+from f3dkit.methods.lift.inference.footprints import behind_objects, footprints, without_repeats
+from f3dkit.methods.lift.inference.walls import fit_walls, layout_depth_m
+from f3dkit.methods.lift.network.backbone import Backbone
+from f3dkit.methods.lift.network.canvas import Window
+from f3dkit.methods.lift.network.fronts import likeliest_front
+from f3dkit.methods.lift.network.geometry import heading, level_axes, phase, phasor, turned
+from f3dkit.methods.lift.training.batches import collate_tokens
+from f3dkit.methods.lift.training.carving import reboxed
+from f3dkit.methods.lift.training.room_truth import room_truth
 from f3dkit.models.pretrained import normalised
 from f3dkit.models.weights import load_tensors
-from f3dkit.predict.lift.floor import rest_on_floor
-from f3dkit.predict.lift.footprints import behind_objects, footprints, without_repeats
-from f3dkit.predict.lift.walls import fit_walls, layout_depth_m
 from f3dkit.runs import SHIPPED, Run
 from f3dkit.scene import OCCUPIED, Scene
 from f3dkit.training import loop
-from f3dkit.training.lift.batches import collate_tokens
-from f3dkit.training.lift.carving import reboxed
-from f3dkit.training.lift.room_truth import room_truth
 from f3dkit.training.muon import orthogonalised
 from tests.conftest import QUICK, run_f3d
 from tests.f3dkit.test_photos import photos  # noqa: F401 - a fixture

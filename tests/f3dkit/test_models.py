@@ -6,13 +6,13 @@ import torch
 from torch import nn
 
 from data_tools.errors import InputError
-from f3dkit.losses.factors import pose_losses
-from f3dkit.models.blocks import channels_last, conv3d
-from f3dkit.models.dispnet import DispNet
-from f3dkit.models.narrow_norm import NarrowBatchNorm3d
-from f3dkit.models.object_network import Factors, ObjectNetwork
-from f3dkit.models.resnet import ResNetTrunk, pretrained_resnet, shrink_kernels
-from f3dkit.models.voxel_autoencoder import VoxelAutoencoder
+from f3dkit.methods.factored3d.losses import pose_losses
+from f3dkit.methods.factored3d.networks.blocks import channels_last, conv3d
+from f3dkit.methods.factored3d.networks.dispnet import DispNet
+from f3dkit.methods.factored3d.networks.narrow_norm import NarrowBatchNorm3d
+from f3dkit.methods.factored3d.networks.object_network import Factors, ObjectNetwork
+from f3dkit.methods.factored3d.networks.resnet import ResNetTrunk, pretrained_resnet, shrink_kernels
+from f3dkit.methods.factored3d.networks.voxel_autoencoder import VoxelAutoencoder
 from f3dkit.recipes import builtin_recipe
 
 

@@ -16,8 +16,8 @@ from data_tools.views import Objects
 from f3dkit.evaluation.bootstrap import Houses
 from f3dkit.evaluation.detection import Detections
 from f3dkit.evaluation.objects import object_errors
-from f3dkit.losses.factors import layout_loss, pose_losses
-from f3dkit.models.object_network import Factors
+from f3dkit.methods.factored3d.losses import layout_loss, pose_losses
+from f3dkit.methods.factored3d.networks.object_network import Factors
 from f3dkit.runs import Run
 from f3dkit.scene import Scene, SceneObjects
 from tests.conftest import QUICK, run_f3d

@@ -6,9 +6,9 @@ from scipy.spatial.transform import Rotation
 
 from data_tools.frames import axis_rotation
 from f3dkit.losses import chamfer_distance, earth_movers_distance, factors_to_points
-from f3dkit.losses.named import LOSSES, Outputs
 from f3dkit.losses.points.distances import matching, nearest_by_tensors
-from f3dkit.models.object_network import Factors
+from f3dkit.methods.factored3d.named_losses import LOSSES, Outputs
+from f3dkit.methods.factored3d.networks.object_network import Factors
 from tests.f3dkit.test_training import DEVICES
 
 DISTANCES = [chamfer_distance, earth_movers_distance]

@@ -11,7 +11,7 @@ from PIL import ExifTags, Image
 import f3dkit
 from data_tools.errors import InputError
 from data_tools.photos import read_photo
-from f3dkit.predict.factored3d import filled_share
+from f3dkit.methods.factored3d.predictor import filled_share
 from f3dkit.scene import Scene
 from tests.conftest import run_f3d
 

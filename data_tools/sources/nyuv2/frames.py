@@ -40,7 +40,7 @@ def read_frame(
     house, models = builder.house(split), {model.info.id: model for model in annotation.models}
     camera, pose = CAMERA.resized(image.shape[1], image.shape[0]), annotation.T_world_camera
     stage = Stage(house, lambda model_id: models[model_id].mesh)
-    maps = stage.maps(camera, pose, stage.viewer.look(camera, pose))
+    maps = stage.maps(camera, pose, stage.viewer.rasterise(camera, pose))
 
     instance, unannotated = maps.instance, Objects.without_shapes([], False)
     if {"labels", "instances"} <= frame.keys():
@@ -76,8 +76,8 @@ def _by_labels(
     iou[:, 1:] *= np.where(np.array(kinds)[:, None] == np.array(categories, str), 1, 0.4)  # the two may name it apart
     owner = np.zeros(len(pairs), np.uint16)
     while iou.max() >= _MATCH_IOU:
-        segment, number = np.unravel_index(iou.argmax(), iou.shape)
-        owner[segment], iou[segment], iou[:, number] = number, 0, 0
+        best, number = np.unravel_index(iou.argmax(), iou.shape)
+        owner[best], iou[best], iou[:, number] = number, 0, 0
     matched = owner[segments]
     instance = np.where((matched > 0) | np.isin(drawn, owner), matched, drawn)
 

@@ -66,7 +66,7 @@ def read_in_material_order(disk: Disk, name: str, reading: Reading) -> Mesh:
     library = re.search(rb"^mtllib\s+(.+?)\s*$", disk.read(name), re.MULTILINE)
     try:
         text = disk.read(posixpath.join(posixpath.dirname(name), library[1].decode())) if library else b""
-    except (OSError, ValueError):  # reading the mesh has noted it
+    except OSError, ValueError:  # reading the mesh has noted it
         return mesh
     listed = re.findall(r"^\s*newmtl\s+(.+?)\s*$", text.decode("utf-8-sig", errors="replace"), re.MULTILINE)
     names = list(dict.fromkeys(listed + [material.name for material in mesh.materials]))
@@ -117,5 +117,5 @@ def _read_table(path: Path, key: str, needed: str) -> dict[str, Row]:
         raise InputError(f"{path} needs the columns {key} and {needed}, as CSV in UTF-8.")
     if not rows:
         raise InputError(f"{path} has headings and no rows.")
-    table = [dict(zip(headings, map(str.strip, row), strict=False)) for row in rows]
+    table = [dict(zip(headings, map(str.strip, row), strict=True)) for row in rows]
     return {row[key]: row for row in table if row.get(key)}

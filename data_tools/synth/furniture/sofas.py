@@ -63,11 +63,11 @@ def upholstered_seat(
 
     edges = np.linspace(-inner, inner, max(1, round(2 * inner / rng.uniform(0.55, 0.95))) + 1)
     thick, lean, plump = rng.uniform(0.13, 0.22), rng.uniform(0.1, 0.3), rng.uniform(0.2, 0.45)
-    for x in pairwise(edges):
-        p.cushion("fabric:seat", x, (seat - pad, seat), (rear + back - 0.03, front), plump)
+    for span in pairwise(edges):
+        p.cushion("fabric:seat", span, (seat - pad, seat), (rear + back - 0.03, front), plump)
         if loose_back:
             with p.at((0, seat - 0.02, rear + back + thick * 0.45), "x", -np.pi / 2 - lean):
-                p.cushion("fabric:seat", x, thick, (0, top - seat + 0.02), plump)
+                p.cushion("fabric:seat", span, thick, (0, top - seat + 0.02), plump)
     if width > 1.2 and rng.chance(0.45):
         for side in rng.pick(((-1,), (1,), (-1, 1))):
             with p.at((side * (inner - 0.24), seat, rear + back + thick + 0.1), "x", -np.pi / 2 - 0.4):

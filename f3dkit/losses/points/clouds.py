@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from f3dkit.devices import constant, sent
+from f3dkit.devices import constant, to_device
 from f3dkit.scene import OCCUPIED
 
 _CHALLENGER_TEMPERATURE = 4
@@ -39,7 +39,7 @@ def cell_points(occupancy: Tensor, count: int, generator: torch.Generator | None
     (batch, side, _, _), device = occupancy.shape, occupancy.device
     values = occupancy.detach().flatten(1)
     rank = ((values > OCCUPIED) | (values == values.amax(1, keepdim=True))).cumsum(1)
-    shares = sent(torch.arange(count) + torch.rand(batch, count, generator=generator), device) / count
+    shares = to_device(torch.arange(count) + torch.rand(batch, count, generator=generator), device) / count
     cells = torch.searchsorted(rank, (shares * rank[:, -1:]).long().minimum(rank[:, -1:] - 1), right=True)
     index = torch.stack([cells // side**2, cells // side % side, cells % side], dim=-1)
     if occupancy.requires_grad:
@@ -60,7 +60,7 @@ def at_best_bin(
     gains on the other, by a logistic loss weighed by the gap. Unlike a slope, that can find a far bin.
     """
     best = logits.argmax(1, keepdim=True)
-    noise = sent(torch.empty(logits.shape).exponential_(generator=generator).log(), logits.device)
+    noise = to_device(torch.empty(logits.shape).exponential_(generator=generator).log(), logits.device)
     challenger = (logits.detach() / _CHALLENGER_TEMPERATURE - noise).scatter(1, best, -torch.inf).argmax(1, True)
     distance = distance_at(bins[best[:, 0]])
     with torch.no_grad():

@@ -42,7 +42,7 @@ def match(a: np.ndarray, b: np.ndarray, rows: np.ndarray) -> None:
         for i in range(count):
             cost += costs[i, rows[i]]
             bound += _cheapest(costs[i], prices)
-        if cost <= max(bound, 0) * (1 + TOLERANCE) or least_raise == 1:
+        if cost <= max(float(bound), 0.0) * (1 + TOLERANCE) or least_raise == 1:
             return
         least_raise = max(least_raise // 4, 1)
 

@@ -1,0 +1,1 @@
+"""One folder for each way of turning a photo into a scene."""

@@ -1,0 +1,1 @@
+"""Factored3D's networks."""

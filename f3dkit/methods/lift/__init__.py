@@ -1,0 +1,1 @@
+"""lift: camera-aware heads on a frozen DINOv2."""

@@ -1,0 +1,100 @@
+"""The heads read the tokens as they are and mirrored, and the two readings are averaged."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from f3dkit.devices import to_array
+from f3dkit.methods.lift.network.fronts import likeliest_front
+from f3dkit.methods.lift.network.geometry import level_axes
+from f3dkit.methods.lift.network.objects import ObjectHeads
+from f3dkit.methods.lift.network.room import RoomOutputs
+
+_SYMMETRIC = ("log_camera_height", "log_camera_height_spread", "log_ceiling_height")
+_MAPS = ("log_layout_depth", "surface_logits", "class_logits")
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """N objects, in forms that can be averaged. A complex number's angle is a multiple of the front's heading."""
+
+    centre_m: np.ndarray  # (N, 3) in the camera frame
+    log_footprint: np.ndarray
+    log_height: np.ndarray
+    log_spreads: np.ndarray  # (N, 4) of distance, width, height and depth
+    standing_logit: np.ndarray
+    class_logits: np.ndarray
+    elongation: np.ndarray  # twice the heading
+    sides: np.ndarray  # four times
+    axis: np.ndarray  # twice
+    front: np.ndarray  # once
+    shape_codes: np.ndarray  # (N, 2, width) of the plain and the mirrored reading
+
+    def front_heading(self) -> np.ndarray:
+        phasors = torch.view_as_real(torch.from_numpy(np.stack([self.sides, self.front, self.axis], axis=1)))
+        return likeliest_front(phasors[:, 0], phasors[:, 1:]).numpy()
+
+    def size_m(self, front_heading: np.ndarray) -> np.ndarray:
+        wider = (self.elongation * np.exp(-2j * front_heading)).real
+        return np.exp(np.stack([self.log_footprint + wider, self.log_height, self.log_footprint - wider], axis=1))
+
+
+class Consensus:
+    """Of one image."""
+
+    def __init__(self, heads: ObjectHeads, plain: RoomOutputs, mirror: RoomOutputs) -> None:
+        self._heads, self._rooms, self._columns = heads, (plain, mirror), plain.log_depth.shape[2]
+        back = {name: getattr(mirror, name) for name in _SYMMETRIC} | {
+            name: getattr(mirror, name).flip(2) for name in _MAPS
+        }
+        back["boxes"] = self._mirrored(mirror.boxes.flip(2))
+        back["walls_phasor"] = mirror.walls_phasor * plain.up.new_tensor([1, -1])
+        up = F.normalize(plain.up + mirror.up * plain.up.new_tensor([-1, 1, 1]))
+        rays = plain.rays @ level_axes(plain.up[0]) @ level_axes(up[0]).T
+        self.room = replace(
+            plain, up=up, rays=rays, **{name: (getattr(plain, name) + own) / 2 for name, own in back.items()}
+        )
+
+    def objects(self, boxes: Tensor, told: Tensor, is_context: Tensor) -> Estimates:
+        plain, mirror = (
+            vars(self._estimate(room, own[None], told[None], is_context[None]))
+            for room, own in zip(self._rooms, (boxes, self._mirrored(boxes)), strict=True)
+        )
+        mirror["centre_m"] = mirror["centre_m"] * (-1, 1, 1)
+        means = {name: (plain[name] + mirror[name].conj()) / 2 for name in plain}
+        return Estimates(**means | {"shape_codes": np.stack([plain["shape_codes"], mirror["shape_codes"]], axis=1)})
+
+    def shape_logits(self, shape_codes: np.ndarray) -> Tensor:
+        plain, mirror = map(self._heads.shape_logits, self.room.up.new_tensor(shape_codes).unbind(1))
+        return (plain + mirror.flip(1)) / 2
+
+    def _mirrored(self, boxes: Tensor) -> Tensor:
+        x1, y1, x2, y2 = boxes.unbind(-1)
+        return torch.stack([self._columns - x2, y1, self._columns - x1, y2], dim=-1)
+
+    def _estimate(self, room: RoomOutputs, boxes: Tensor, told: Tensor, is_context: Tensor) -> Estimates:
+        regions = self._heads.regions(room, boxes)
+        poses = self._heads.poses(room, regions, told, is_context)
+        extent, bearing = poses.extents[-1], to_array(poses.bearing[0])
+
+        def absolute(phasor: Tensor, multiple: int) -> np.ndarray:
+            return to_array(phasor[0]) @ (1, 1j) * np.exp(1j * multiple * bearing)
+
+        plain = (extent.log_footprint, extent.log_height, poses.log_spreads, poses.standing_logit, regions.class_logits)
+        footprint, height, spreads, standing, classes = (to_array(values[0]) for values in plain)
+        return Estimates(
+            centre_m=to_array(extent.centre_m[0] @ level_axes(room.up[0])),
+            log_footprint=footprint,
+            log_height=height,
+            log_spreads=spreads,
+            standing_logit=standing,
+            class_logits=classes,
+            elongation=absolute(extent.elongation, 2),
+            sides=absolute(poses.sides_phasor, 4),
+            axis=absolute(poses.front_phasors[:, :, 1], 2),
+            front=absolute(poses.front_phasors[:, :, 0], 1),
+            shape_codes=to_array(poses.features[0]),
+        )

@@ -1,0 +1,20 @@
+"""All that lift learns."""
+
+import torch
+from torch import Tensor, nn
+
+from f3dkit.methods.lift.network.objects import ObjectHeads
+from f3dkit.methods.lift.network.room import RoomNetwork
+from f3dkit.recipes import LiftRecipe
+
+COVERAGE = 0.9
+
+
+class LiftHeads(nn.Module):
+    interval_factors: Tensor  # for distance and size: how many expected errors wide half an interval is
+
+    def __init__(self, recipe: LiftRecipe, classes: int) -> None:
+        super().__init__()
+        self.room = RoomNetwork(recipe.token_width, classes)
+        self.objects = ObjectHeads(recipe.token_width, recipe.object_width, classes, recipe.corrections)
+        self.register_buffer("interval_factors", -torch.full((2,), 1 - COVERAGE).log())  # as for Laplace errors
