@@ -1,29 +1,14 @@
 """Built-in parametric furniture: any number of different models from a seed."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import numpy as np
 
 from data_tools.houses import Model, ModelInfo, model_size
 from data_tools.seeding import Random
 from data_tools.synth.furniture import beds, chairs, desks, props, sofas, tables, televisions
+from data_tools.synth.furniture.family import Family
 from data_tools.synth.parts import Parts
 
 VERSION = 1  # raise it with any change to the models
-
-
-@dataclass(frozen=True)
-class Family:
-    category: str
-    build: Callable[[Parts, Random], str]  # adds the parts and returns the role
-    weight: int = 1  # how many models of it come in each round
-    held_out: bool = False
-
-    @property
-    def name(self) -> str:
-        return f"{self.category}-{self.build.__name__}"
-
 
 FURNITURE = (
     Family("bed", beds.panel, 2),
