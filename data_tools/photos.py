@@ -13,7 +13,17 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from data_tools.errors import InputError, explain
 from data_tools.frames import fitted_size
 
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".bmp", ".tif", ".tiff")
+# fmt: off
+PHOTO_SUFFIXES = (
+    ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif", ".heic", ".heif", ".hif", ".bmp", ".tif", ".tiff",
+)
+# Images that are not taken from a folder, so that they can be named: drawings, editors' files and cameras' raw files.
+UNREAD_IMAGE_SUFFIXES = (
+    ".gif", ".jxl", ".jp2", ".j2k", ".jxr", ".mpo", ".psd", ".xcf", ".svg", ".exr", ".hdr", ".tga", ".ppm", ".pgm",
+    ".pnm", ".qoi", ".dng", ".raw", ".cr2", ".cr3", ".crw", ".nef", ".nrw", ".arw", ".raf", ".orf", ".rw2", ".pef",
+    ".srw", ".insp",
+)
+# fmt: on
 MAX_PIXELS = 120_000_000
 MIN_SIDE, MAX_ASPECT = 32, 6
 _FULL_FRAME_DIAGONAL_MM = math.hypot(36, 24)
