@@ -1,0 +1,104 @@
+"""A scene's pair of files: NAME.json and NAME.npz."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, astuple
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from data_tools.errors import InputError, explain
+from data_tools.frames import Camera
+from data_tools.store.files import atomic, write_text
+from data_tools.voxels import GRID_SIDE
+from f3dkit.scene.objects import Intervals, SceneObjects
+from f3dkit.scene.room import Plane
+from f3dkit.scene.scene import Scene, SceneWarning
+
+FORMAT_VERSION = 1
+
+_WARNINGS = TypeAdapter(tuple[SceneWarning, ...])
+_CAMERA = TypeAdapter(Camera)
+_JSON_FIELDS = {  # name in the file: (column, shape of one row)
+    "category": ("category", ()),
+    "score": ("score", ()),
+    "box_2d": ("box_2d", (4,)),
+    "translation": ("translation_m", (3,)),
+    "rotation": ("rotation_wxyz", (4,)),
+    "size": ("size_m", (3,)),
+}
+_INTERVALS = {"distance_interval": ("distance_m", (2,)), "size_interval": ("size_m", (3, 2))}
+_Fields = Mapping[str, tuple[str, tuple[int, ...]]]
+
+
+def write_scene(scene: Scene, json_path: Path) -> list[Path]:
+    objects = scene.objects
+    with atomic(json_path.with_suffix(".npz")) as partial:
+        np.savez(  # compressing would take a twentieth of a prediction, and save a seventh of the bytes
+            partial, voxels=objects.voxels, voxel_extent=objects.voxel_extent_m, layout_depth=scene.layout_depth_m
+        )
+    columns = {name: getattr(objects, column).tolist() for name, (column, _) in _JSON_FIELDS.items()}
+    if scene.intervals is not None:
+        columns |= {name: getattr(scene.intervals, column).tolist() for name, (column, _) in _INTERVALS.items()}
+    document = {
+        "format_version": FORMAT_VERSION,
+        "camera": asdict(scene.camera) | {"intrinsics_source": scene.intrinsics_source, "up": scene.up},
+        "objects": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
+        "planes": list(map(asdict, scene.planes)),
+        "warnings": list(map(asdict, scene.warnings)),
+    }
+    write_text(json_path, json.dumps(document, indent=1, allow_nan=False))
+    return [json_path, json_path.with_suffix(".npz")]
+
+
+def read_scene(json_path: Path, needs_arrays: bool) -> Scene:
+    try:
+        document, npz_path = json.loads(json_path.read_bytes()), json_path.with_suffix(".npz")
+        if float(document["format_version"]) > FORMAT_VERSION:
+            raise InputError(f"{json_path} has format version {document['format_version']}: it needs a newer f3dkit.")
+        rows, planes = document["objects"], tuple(Plane(**plane) for plane in document.get("planes", ()))
+        intervals = Intervals(**_columns(rows, _INTERVALS)) if rows and "size_interval" in rows[0] else None
+        columns = _columns(rows)
+        arrays = {
+            "voxels": np.zeros((len(rows), 0, 0, 0)),
+            "voxel_extent": columns["size_m"],
+            "layout_depth": np.zeros((0, 0)),
+        }
+        if needs_arrays or npz_path.exists():
+            with np.load(npz_path, allow_pickle=False) as file:
+                arrays |= {name: file[name] for name in arrays if name in file}
+        objects = SceneObjects(**columns, voxels=arrays["voxels"], voxel_extent_m=arrays["voxel_extent"])
+        _check(objects, arrays["layout_depth"])
+        camera = _CAMERA.validate_python(document["camera"])
+        if not np.isfinite(astuple(camera)).all() or min(astuple(camera)[:4]) <= 0:
+            raise ValueError("the camera needs a positive size and focal length, and a finite centre")
+        source, up = document["camera"].get("intrinsics_source", "given"), document["camera"].get("up")
+        warnings = _WARNINGS.validate_python(document.get("warnings", ()))
+        return Scene(camera, source, objects, arrays["layout_depth"], up and tuple(up), planes, intervals, warnings)
+    except (OSError, BadZipFile, EOFError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{json_path} and its .npz can't be read as a scene: {explain(error)}") from error
+
+
+def _check(objects: SceneObjects, layout_depth_m: np.ndarray) -> None:
+    numbers = (objects.score, objects.box_2d, objects.translation_m, objects.size_m, objects.voxel_extent_m)
+    rules = {
+        "a number is not finite": all(np.isfinite(column).all() for column in numbers),
+        "a size is not three positive numbers": objects.voxel_extent_m.shape == objects.size_m.shape
+        and (np.r_[objects.size_m, objects.voxel_extent_m] > 0).all(),
+        "a rotation is not a unit quaternion": np.allclose(np.linalg.norm(objects.rotation_wxyz, axis=1), 1, atol=0.02),
+        "voxels are not (N, 32, 32, 32)": objects.voxels.shape[1:] in ((GRID_SIDE,) * 3, (0, 0, 0)),
+        "layout_depth is not a map of positive depths": layout_depth_m.ndim == 2 and (layout_depth_m > 0).all(),
+    }
+    for fault, holds in rules.items():
+        if not holds:
+            raise ValueError(fault)
+
+
+def _columns(rows: list[dict[str, Any]], fields: _Fields = _JSON_FIELDS) -> dict[str, np.ndarray]:
+    return {
+        column: np.array([row[name] for row in rows], str if name == "category" else float).reshape(len(rows), *shape)
+        for name, (column, shape) in fields.items()
+    }

@@ -1,0 +1,55 @@
+"""What every method returns."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from data_tools.frames import Camera
+from f3dkit.scene.objects import Intervals, SceneObjects
+from f3dkit.scene.room import Plane
+
+MAX_LAYOUT_DEPTH_M = 20
+
+IntrinsicsSource = Literal["given", "exif", "estimated", "assumed"]
+
+
+@dataclass(frozen=True)
+class SceneWarning:
+    """A reason to trust the scene less."""
+
+    code: str  # for programs, such as "lens-out-of-range"
+    message: str  # for people
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    camera: Camera
+    intrinsics_source: IntrinsicsSource
+    objects: SceneObjects
+    layout_depth_m: np.ndarray  # (h, w) the empty room's depth along z, stretched over the whole photo
+    up: tuple[float, float, float] | None = None
+    planes: tuple[Plane, ...] = ()
+    intervals: Intervals | None = None
+    warnings: tuple[SceneWarning, ...] = ()
+
+    def with_objects(self, rows: np.ndarray) -> Scene:
+        return replace(self, objects=self.objects[rows], intervals=self.intervals and self.intervals[rows])
+
+    def with_warning(self, code: str, message: str) -> Scene:
+        """The same warning is given only once."""
+        return replace(self, warnings=tuple(dict.fromkeys([*self.warnings, SceneWarning(code, message)])))
+
+    def save(self, json_path: Path | str) -> list[Path]:
+        """Write the JSON file and the NPZ beside it, and return both paths."""
+        from f3dkit.scene.files import write_scene  # late, since it needs this class
+
+        return write_scene(self, Path(json_path))
+
+    @staticmethod
+    def load(json_path: Path | str, needs_arrays: bool = True) -> Scene:
+        """Unless it `needs_arrays`, voxels and layout that are missing have no cells."""
+        from f3dkit.scene.files import read_scene
+
+        return read_scene(Path(json_path), needs_arrays)
