@@ -99,6 +99,104 @@ def _outdoors(rng: Random) -> np.ndarray:
     return np.where(is_ground, ground, (0.9, 0.95, 1.0))
 
 
+def _patch(rng: Random, least: float, most: float) -> np.ndarray:
+    """The mask of a rectangle somewhere in the texture, with sides between the given shares of it."""
+    (u, v), (width, height) = rng.random(2), rng.uniform(least, most, 2)
+    return (np.abs(_U - u) < width / 2) & (np.abs(_V - v) < height / 2)
+
+
+def _from_edge() -> np.ndarray:
+    return 0.5 - np.maximum(np.abs(_U - 0.5), np.abs(_V - 0.5))
+
+
+def _landscape(rng: Random) -> np.ndarray:
+    """Sky over houses, trees and the ground."""
+    horizon = rng.uniform(0.55, 0.9)
+    image = 1 - (1 - _V[..., None]) * np.array((0.3, 0.15, 0)) * rng.random()
+    for _ in range(rng.count(0, 3)):
+        house = (np.abs(_U - rng.random()) < rng.uniform(0.1, 0.3)) & (rng.uniform(0, 0.5) < _V)
+        panes = (_U * 9 % 1 < 0.4) & (_V * 6 % 1 < 0.45)
+        image[house] = rng.pick(((0.6, 0.42, 0.35), (0.8, 0.77, 0.7), (0.55, 0.56, 0.6)))
+        image[house & panes] *= 0.6
+    image[horizon < _V] = rng.pick(((0.55, 0.65, 0.4), (0.7, 0.69, 0.66)))
+    trees = (_noise(rng, 1.1) + 2.5 * (_V - 0.5) > rng.uniform(-0.6, 1)) & (horizon + 0.05 > _V)
+    leaves = np.array((0.42, 0.52, 0.34)) + rng.normal(0, 0.04, 3) + 0.13 * _noise(rng, 1.5)[..., None]
+    return np.where(trees[..., None], leaves, image)
+
+
+def _marble(rng: Random) -> np.ndarray:
+    veins = np.exp(-np.abs(_noise(rng, 0.5, 2)) * rng.uniform(5, 12))
+    return 0.85 - 0.6 * veins + 0.08 * _noise(rng, 0.8)
+
+
+def _mosaic(rng: Random) -> np.ndarray:
+    return _blocks(rng, 16, rng.pick((4, 16, 16)), np.zeros(16), rng.uniform(0.05, 0.3))
+
+
+def _subway(rng: Random) -> np.ndarray:
+    return _blocks(rng, 8, 4, np.arange(8) % 2 / 2, 0.03)
+
+
+def _checks(rng: Random) -> np.ndarray:
+    return ((_U * 4).astype(int) + (_V * 4).astype(int)) % 2 + 0.04 * _noise(rng)
+
+
+def _parquet(rng: Random) -> np.ndarray:
+    boards = _blocks(rng, 16, 4, np.zeros(16), 0.15) + 0.08 * _noise(rng, 1.3, 8)
+    return np.where(_checks(rng) > 0.5, boards, boards.T)
+
+
+def _masonry(rng: Random) -> np.ndarray:
+    return _blocks(rng, 8, 4, rng.random(8), 0.2) + 0.12 * _noise(rng, 1.2)
+
+
+def _oriental(rng: Random) -> np.ndarray:
+    """A rug: borders round a field with a medallion."""
+    field = _ornament(rng).clip(0, 1)
+    field = (field + field[::-1] + field[:, ::-1] + field[::-1, ::-1]) / 4
+    zone = np.digitize(_from_edge(), (0.025, 0.11, 0.135)) + (np.hypot(_U - 0.5, _V - 0.5) < rng.uniform(0, 0.22))
+    return rng.random(5)[zone] * 0.65 + (field - 0.25) * 0.6
+
+
+def _trellis(rng: Random) -> np.ndarray:
+    """Diamonds or chevrons."""
+    zigzag = np.abs(_U * 4 % 1 - 0.5)
+    bands = np.abs(_V * 4 % 1 - 0.5) - zigzag if rng.chance(0.5) else (_V * 4 + zigzag) % 1 - 0.5
+    return (np.abs(bands) < rng.uniform(0.06, 0.25)) + 0.05 * _noise(rng, 1.6)
+
+
+def _poster(rng: Random) -> np.ndarray:
+    image = np.ones((*_U.shape, 3)) * rng.random(3) ** 0.4
+    for _ in range(rng.count(2, 6)):
+        image[_patch(rng, 0.2, 0.6)] = rng.random(3)
+    lettering = (_V * 10 % 1 < 0.55) & (_noise(rng, 1.7) > -0.3) & (np.abs(_V - rng.pick((0.15, 0.85))) < 0.1)
+    image[lettering & (_from_edge() > 0.07)] = rng.pick((0.05, 0.95))
+    return image
+
+
+def _photograph(rng: Random) -> np.ndarray:
+    """Figures before a backdrop."""
+    image = _painting(rng) * 0.6 + 0.15
+    for u in np.linspace(0, 1, rng.count(3, 5))[1:-1]:
+        head = rng.uniform(0.3, 0.5)
+        image[np.hypot((_U - u) / 0.2, (_V - 1) / (0.92 - head)) < 1] = rng.random(3) ** 2
+        image[np.hypot(_U - u, (_V - head) * 0.8) < 0.1] = np.array((0.9, 0.7, 0.58)) * rng.uniform(0.5, 1)
+    return cv2.GaussianBlur(image, (0, 0), 1.2)
+
+
+def _writing(rng: Random) -> np.ndarray:
+    strokes = (np.abs(_noise(rng, 1.4)) < 0.3) & (_V * 12 % 1 < 0.5) & (_from_edge() > 0.06)
+    return 1.0 - strokes * np.any([_patch(rng, 0.15, 0.6) for _ in range(rng.count(1, 5))], axis=0)
+
+
+def _notices(rng: Random) -> np.ndarray:
+    """Sheets pinned to cork or felt."""
+    image = np.array(rng.pick(((0.7, 0.53, 0.35), (0.7, 0.53, 0.35), (0.25, 0.35, 0.55)))) + np.zeros((*_U.shape, 1))
+    for _ in range(rng.count(4, 16)):
+        image[_patch(rng, 0.1, 0.26)] = rng.pick((np.full(3, 0.95), rng.random(3) ** 0.3))
+    return image + 0.04 * _noise(rng, 1.7)[..., None]
+
+
 _PATTERNS: dict[str, Callable[[Random], np.ndarray]] = {
     "cloud": lambda rng: 0.5 + 0.18 * _noise(rng, 0.6),
     "speckle": lambda rng: 0.5 + 0.2 * _noise(rng, rng.uniform(1.2, 1.8)),
@@ -112,4 +210,20 @@ _PATTERNS: dict[str, Callable[[Random], np.ndarray]] = {
     "painting": _painting,
     "spines": _spines,
     "outdoors": _outdoors,
+    "landscape": _landscape,
+    "granite": lambda rng: 0.5 + 0.3 * _noise(rng, 1.8) + 0.1 * _noise(rng, 0.8),
+    "marble": _marble,
+    "mosaic": _mosaic,
+    "subway": _subway,
+    "checks": _checks,
+    "parquet": _parquet,
+    "masonry": _masonry,
+    "brushed": lambda rng: 0.5 + 0.25 * _noise(rng, 0.2, 8).T,
+    "panelling": lambda rng: _planks(rng).T,
+    "oriental": _oriental,
+    "trellis": _trellis,
+    "poster": _poster,
+    "photograph": _photograph,
+    "writing": _writing,
+    "notices": _notices,
 }
