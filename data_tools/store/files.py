@@ -1,7 +1,9 @@
 """Writing files whole or not at all, and reading HDF5 safely from several processes."""
 
+import hashlib
 import json
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -16,6 +18,7 @@ from pydantic import BaseModel, ValidationError
 from data_tools.errors import InputError, explain
 
 _PARTIAL = ".partial-"
+_PARTIAL_NAME = re.compile(re.escape(_PARTIAL) + r"[0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}(\.[^.]*)?")  # a UUID 4
 _REMEDIES = dict.fromkeys(("models", "houses"), "`f3d generate`") | dict.fromkeys(
     ("imported-models", "imported-houses", "photos"), "`f3d import`"
 )
@@ -40,10 +43,11 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 def remove_partials(*folders: Path) -> None:
-    """Those that a killed command left."""
+    """Those that a killed command left. Each has the random name that `atomic` gave it, which can't be a user's."""
     for folder in folders:
         for path in folder.glob(f"{_PARTIAL}*"):
-            path.unlink(missing_ok=True)
+            if _PARTIAL_NAME.fullmatch(path.name):
+                path.unlink(missing_ok=True)
 
 
 def write_bytes(path: Path, data: bytes) -> None:
@@ -53,6 +57,12 @@ def write_bytes(path: Path, data: bytes) -> None:
 
 def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode())
+
+
+def file_digest(path: Path) -> str:
+    """The SHA-256 of its bytes."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def is_signed(path: Path, signature: bytes = b"f3dkit") -> bool:

@@ -1,0 +1,244 @@
+"""The record of which files in a folder f3dkit wrote. Only those are ever replaced or deleted.
+
+It is a log, `.f3dkit/written.jsonl`, in which a file's last line counts. A line is added before its file appears, so a
+killed command leaves nothing unrecorded. Names are relative and files are known by content, so the folder can be moved.
+"""
+
+import hashlib
+import json
+import logging
+import os
+import threading
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
+from itertools import chain, count
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from data_tools.store.files import atomic, file_digest, write_bytes
+
+PRIVATE_FOLDER = ".f3dkit"
+_ANY_CONTENT = "*"
+_SPARE_LINES = 1000  # the log is rewritten once it has this many more than twice the lines that count
+log = logging.getLogger(__name__)
+
+
+class _Entry(NamedTuple):
+    name: str  # relative to the folder, with forward slashes
+    digests: list[str]  # the new content's, then that of the content it replaces; none once the file is deleted
+    source: str = ""  # what the file was made from
+
+
+class Ledger:
+    """Get one from `ledger_of`. Several processes may use a folder at once. Names are relative to it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._path, self._mutex = folder, folder / PRIVATE_FOLDER / "written.jsonl", threading.RLock()
+        self._forget_all()
+
+    def names(self, source: str | None = None) -> list[str]:
+        """All that are recorded, or those from one source, even if they have since been edited or removed."""
+        with self._up_to_date():
+            return [name for name, entry in self._entries.items() if source in (None, entry.source)]
+
+    def owns(self, name: str) -> bool:
+        """Whether the file is there, and is as we wrote it."""
+        with self._up_to_date():
+            return self._owned_digest(name) is not None
+
+    def write(self, name: str, data: bytes) -> Path:
+        """Returns the path written: NAME, or NAME-2 and so on if a file that isn't ours is in the way."""
+        stem, suffix = _split(name)
+        return self.write_set(stem, {suffix: data})[0]
+
+    def write_set(
+        self,
+        stem: str,
+        contents: Mapping[str, bytes],
+        source: str = "",
+        *,
+        avoided_stems: Container[str] = (),
+        related_suffixes: Collection[str] = (),
+        replaces_any_source: bool = False,
+    ) -> list[Path]:
+        """Write files that belong together, given by suffix, under one stem, and return their paths.
+
+        They replace the set that the same `source` had there, whose other files are deleted unless they were edited.
+        The stem is numbered, with a note, to keep clear of another source's set and of files that aren't ours, be they
+        in the way or only of `related_suffixes`. `avoided_stems` are `folded`.
+        """
+        with self._locked():
+            own_source = None if replaces_any_source else source
+            free = self._free_stem(stem, contents, own_source, avoided_stems, related_suffixes)
+            files = {free + suffix: data for suffix, data in contents.items()}
+            with ExitStack() as renames:  # so that a full disk changes nothing
+                for name, data in files.items():
+                    renames.enter_context(atomic(self.folder / name)).write_bytes(data)
+                self._append(
+                    _Entry(name, [hashlib.sha256(data).hexdigest(), *filter(None, [self._owned_digest(name)])], source)
+                    for name, data in files.items()
+                )
+                self._remove([name for name in self._by_stem[folded(free)] if name not in files] if source else [])
+        return [self.folder / name for name in files]
+
+    def reserve(self, names: Iterable[str]) -> None:
+        """Record files whatever they hold. Only for names with a digest in them, which can't be a user's."""
+        with self._locked():
+            self._append(_Entry(name, [_ANY_CONTENT]) for name in names if name not in self._entries)
+
+    def record(self, names: Iterable[str]) -> None:
+        """Record files that we have just written, as they are now, so that a later edit protects them."""
+        entries = [_Entry(name, [file_digest(self.folder / name)]) for name in names]
+        with self._locked():
+            self._append(entries)
+
+    def remove(self, names: Iterable[str]) -> None:
+        """Delete those of these files that are as we wrote them."""
+        if self._path.exists():
+            with self._locked():
+                self._remove(list(names))
+
+    def clear(self) -> None:
+        """Delete all our files, the record, and the folders that this empties. Nobody else may be writing here."""
+        if self._path.exists():
+            self.remove(names := self.names())
+            for path in (self._path, self._path.with_name("lock")):
+                path.unlink(missing_ok=True)
+            folders = {self.folder / parent for name in names for parent in PurePath(name).parents}
+            for folder in sorted({*folders, self.folder, self._path.parent}, reverse=True):
+                with suppress(OSError):  # it holds something else
+                    folder.rmdir()
+
+    def _free_stem(
+        self,
+        stem: str,
+        suffixes: Collection[str],
+        source: str | None,
+        avoided: Container[str],
+        related: Collection[str],
+    ) -> str:
+        def obstacle(candidate: str) -> str | None:
+            for name in (candidate + suffix for suffix in suffixes):
+                if os.path.lexists(path := self.folder / name) and not self._owned_digest(name):
+                    return f"{path} was edited, or f3dkit has no record of writing it"
+            for name in (candidate + suffix for suffix in related if suffix not in suffixes):
+                if name not in self._entries and os.path.lexists(self.folder / name):
+                    return f"f3dkit has no record of writing {self.folder / name}"
+            for name in sorted(self._by_stem[folded(candidate)]):
+                is_other = source not in (None, self._entries[name].source) or _split(name)[0] != candidate
+                if is_other and os.path.lexists(self.folder / name):
+                    return f"{self.folder / name} is the result of another input"
+            return "Another input has the same name" if folded(candidate) in avoided else None
+
+        # A source keeps its stem, even if a lower number has become free.
+        earlier = sorted(own for own in self._by_source[source] if _is_numbered(own, stem)) if source else []
+        candidates = chain(earlier, [stem], (f"{stem}-{number}" for number in count(2)))
+        free = next(candidate for candidate in candidates if not obstacle(candidate))
+        if free != stem:
+            written = self.folder / (free + (next(iter(suffixes)) if len(suffixes) == 1 else ".*"))
+            note = f"{obstacle(stem) or 'It was numbered before'}, so this result is written beside it, as {written}"
+            log.warning("".join(character if character.isprintable() else "?" for character in note))
+        return free
+
+    def _owned_digest(self, name: str) -> str | None:
+        path, entry = self.folder / name, self._entries.get(name)
+        if not entry or path.is_symlink() or not path.is_file():
+            return None
+        digest = _ANY_CONTENT if _ANY_CONTENT in entry.digests else file_digest(path)
+        return digest if digest in entry.digests else None
+
+    def _remove(self, names: list[str]) -> None:
+        for name in names:
+            if self._owned_digest(name):
+                (self.folder / name).unlink()
+        self._append(_Entry(name, []) for name in names if name in self._entries and not (self.folder / name).exists())
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self._path.with_name("lock")), self._up_to_date():
+            if self._line_count > 2 * len(self._entries) + _SPARE_LINES:
+                write_bytes(self._path, _lines(self._entries.values()))
+                self._read_new_lines()
+            yield
+
+    @contextmanager
+    def _up_to_date(self) -> Iterator[None]:
+        with self._mutex:
+            self._read_new_lines()
+            yield
+
+    def _append(self, entries: Iterable[_Entry]) -> None:
+        if lines := _lines(entries):
+            try:
+                with self._path.open("ab") as file:
+                    file.write(
+                        b"\n" * (file.tell() > self._offset) + lines
+                    )  # a killed command may have left half a line
+                    file.flush()
+                    os.fsync(file.fileno())
+            except OSError as error:
+                error.filename = str(self._path)
+                raise
+            self._read_new_lines()
+
+    def _read_new_lines(self) -> None:
+        if not self._path.is_file():
+            self._forget_all()
+            return
+        with self._path.open("rb") as file:
+            file.seek(self._offset - len(self._last_line))
+            if file.read(len(self._last_line)) != self._last_line:  # the log has been rewritten
+                self._forget_all()
+                file.seek(0)
+            for line in (line for line in file if line.endswith(b"\n")):
+                self._offset, self._last_line, self._line_count = self._offset + len(line), line, self._line_count + 1
+                with suppress(ValueError, TypeError):  # a damaged line vouches for nothing
+                    self._index(_Entry(**json.loads(line)))
+
+    def _index(self, entry: _Entry) -> None:
+        if (path := PurePath(entry.name)).anchor or ".." in path.parts:
+            return
+        stem = _split(entry.name)[0]
+        if entry.digests:
+            self._by_source[entry.source].add(stem)
+            self._by_stem[folded(stem)].add(entry.name)
+            self._entries[entry.name] = entry
+        else:
+            self._by_stem[folded(stem)].discard(entry.name)
+            self._entries.pop(entry.name, None)
+
+    def _forget_all(self) -> None:
+        self._entries: dict[str, _Entry] = {}
+        self._by_stem, self._by_source = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+        self._offset, self._line_count, self._last_line = 0, 0, b""
+
+
+@lru_cache(maxsize=16)
+def ledger_of(folder: Path) -> Ledger:
+    """Kept between calls, so that each reads only the lines that are new. Nothing is written until it is needed."""
+    return Ledger(folder)
+
+
+def folded(stem: str) -> str:
+    """Equal for stems that some file systems take for the same."""
+    return unicodedata.normalize("NFC", stem).casefold()
+
+
+def _split(name: str) -> tuple[str, str]:
+    suffix = PurePath(name).suffix
+    return name.removesuffix(suffix), suffix
+
+
+def _is_numbered(candidate: str, stem: str) -> bool:
+    base, _, number = candidate.rpartition("-")
+    return candidate == stem or (base == stem and number.isdecimal())
+
+
+def _lines(entries: Iterable[_Entry]) -> bytes:
+    return "".join(json.dumps(entry._asdict()) + "\n" for entry in entries).encode()
