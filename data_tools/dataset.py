@@ -43,7 +43,12 @@ class Dataset:
         self._shards |= {group[0]: workspace.shards(*group) for group in (MODELS, HOUSES, VIEWS)}
 
     def samples(self, split: Split) -> list[Sample]:
-        return [sample for sample in self._samples if sample.view.split == split]
+        """The views whose objects are all listed."""
+        return [sample for sample in self._samples if sample.view.split == split and not sample.view.has_class_map]
+
+    def class_mapped(self, split: Split) -> list[Sample]:
+        """The photos that have a class map in place of objects."""
+        return [sample for sample in self._samples if sample.view.split == split and sample.view.has_class_map]
 
     def has_objects(self, split: Split) -> bool:
         return any(not sample.view.objects.ignore.all() for sample in self.samples(split))

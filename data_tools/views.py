@@ -108,9 +108,11 @@ class View:
     split: Split
     camera: Camera
     T_world_camera: np.ndarray | None  # (4, 4); a view with no pose has no maps either
-    floor_y_m: float
+    floor_y_m: float  # NaN if unknown
     objects: Objects
     photographed: bool = False  # a real photo, with its own size; a zero in its maps means "unknown"
+    # For each value of the class map, all that such a pixel may be: classes and BACKGROUNDS. None at all is "unknown".
+    label_classes: tuple[tuple[str, ...], ...] = ()
 
     @property
     def content_key(self) -> str:
@@ -120,6 +122,11 @@ class View:
     @property
     def has_maps(self) -> bool:
         return self.T_world_camera is not None
+
+    @property
+    def has_class_map(self) -> bool:
+        """Such a view lists no objects, whatever it shows."""
+        return bool(self.label_classes)
 
     def height_map_m(self, depth_m: np.ndarray) -> np.ndarray:
         """(H, W) height above the floor. It follows exactly from depth and pose, so it isn't stored."""

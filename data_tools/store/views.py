@@ -1,7 +1,9 @@
 """Shards of views: label tables, encoded images and PNG maps."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -19,26 +21,36 @@ _PNG_OPTIONS = (
     *(cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_DEFAULT),
     *(cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_UP),
 )
-_PICTURES = ("image", "depth", "normal", "instance", "layout_depth")
+_PICTURES = ("image", "depth", "normal", "instance", "layout_depth", "labels")
+_MAPS = _PICTURES[1:-1]
 
 
 @dataclass(frozen=True, eq=False)
 class EncodedView:
     view: View
-    pictures: list[np.ndarray]  # bytes, in the order of _PICTURES; only the image if the view has no maps
+    pictures: dict[str, np.ndarray]  # bytes, of those of _PICTURES that the view has
 
     @classmethod
-    def of(cls, view: View, image: np.ndarray, maps: Maps | None = None, file: bytes = b"") -> EncodedView:
+    def of(
+        cls,
+        view: View,
+        image: np.ndarray,
+        maps: Maps | None = None,
+        file: bytes = b"",
+        labels: np.ndarray | None = None,
+    ) -> EncodedView:
         """`image` is RGB. The `file` that it came from is kept as it is, if it decodes to the same pixels."""
         bgr, original = cv2.cvtColor(image, cv2.COLOR_RGB2BGR), np.frombuffer(file, np.uint8)
         if file and np.array_equal(cv2.imdecode(original, cv2.IMREAD_UNCHANGED), bgr):  # type: ignore[arg-type]
-            pictures = [original]
+            pictures = {"image": original}
         else:
-            pictures = [cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].ravel()]
+            pictures = {"image": cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1].ravel()}
         if maps:
             normal = np.rint(maps.normal * 127).astype(np.int8).view(np.uint8)
             lossless = (_millimetres(maps.depth_m), normal, maps.instance, _millimetres(maps.layout_depth_m))
-            pictures += [cv2.imencode(".png", picture, _PNG_OPTIONS)[1].ravel() for picture in lossless]
+            pictures |= dict(zip(_MAPS, map(_png, lossless), strict=True))
+        if labels is not None:
+            pictures["labels"] = _png(labels)
         return cls(view, pictures)
 
 
@@ -55,14 +67,14 @@ def write_views(path: Path, encoded: Iterable[EncodedView], notes: object = ()) 
             "T_world_camera": np.array([no_pose if v.T_world_camera is None else v.T_world_camera for v in views]),
             "floor_y_m": np.array([view.floor_y_m for view in views]),
             "photographed": np.array([view.photographed for view in views]),
+            "label_classes": np.array([json.dumps(view.label_classes) for view in views], str),
             "first_object": np.cumsum([0] + [len(view.objects) for view in views]),
         }
         write_columns(file.create_group("views"), columns)
         if views:
             write_columns(file.create_group("objects"), vars(Objects.concatenate([view.objects for view in views])))
-        for kind, name in enumerate(_PICTURES):
-            rows = [item.pictures[kind] if kind < len(item.pictures) else np.zeros(0) for item in encoded]
-            write_ragged(file, name, rows, np.uint8)
+        for name in _PICTURES:
+            write_ragged(file, name, [item.pictures.get(name, np.zeros(0)) for item in encoded], np.uint8)
 
 
 def view_count(path: Path) -> int:
@@ -84,19 +96,21 @@ def read_views(path: Path) -> list[View]:
             floor_y_m=float(columns["floor_y_m"][row]),
             objects=objects[columns["first_object"][row] : columns["first_object"][row + 1]],
             photographed=bool(columns["photographed"][row]),
+            label_classes=_label_classes(str(columns["label_classes"][row])) if "label_classes" in columns else (),
         )
         for row, (width, height, *intrinsics) in enumerate(columns["camera"].tolist())
     ]
 
 
 def read_encoded_views(path: Path) -> Iterator[EncodedView]:
+    names = [name for name in _PICTURES if name in open_shard(path)]
     for row, view in enumerate(read_views(path)):
-        yield EncodedView(view, [picture for name in _PICTURES if len(picture := read_ragged(path, name, row))])
+        yield EncodedView(view, {name: picture for name in names if len(picture := read_ragged(path, name, row))})
 
 
 @dataclass(frozen=True)
 class Pictures:
-    """Reads one stored view's image, and its maps if `View.has_maps`."""
+    """Reads one stored view's image, its maps if `View.has_maps`, and its labels if `View.has_class_map`."""
 
     shard: Path
     row: int
@@ -113,6 +127,10 @@ class Pictures:
     def instance(self) -> np.ndarray:
         return self._decode("instance")
 
+    def labels(self) -> np.ndarray:
+        """(H, W) uint8 places in `View.label_classes`."""
+        return self._decode("labels")
+
     def maps(self) -> Maps:
         normal = self._decode("normal").view(np.int8).astype(np.float32)
         normal /= np.maximum(np.linalg.norm(normal, axis=-1, keepdims=True), 1)
@@ -120,6 +138,15 @@ class Pictures:
 
     def _decode(self, name: str) -> np.ndarray:
         return np.asarray(cv2.imdecode(read_ragged(self.shard, name, self.row), cv2.IMREAD_UNCHANGED))
+
+
+@cache
+def _label_classes(stored: str) -> tuple[tuple[str, ...], ...]:
+    return tuple(map(tuple, json.loads(stored)))
+
+
+def _png(picture: np.ndarray) -> np.ndarray:
+    return cv2.imencode(".png", picture, _PNG_OPTIONS)[1].ravel()
 
 
 def _millimetres(depth_m: np.ndarray) -> np.ndarray:

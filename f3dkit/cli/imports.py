@@ -154,3 +154,22 @@ def nyuv2(settings: Settings, path: Path, splits_file: Path | None, annotations:
     from data_tools.sources.nyuv2 import list_nyuv2
 
     return list_nyuv2(path, settings, splits_file, annotations)
+
+
+@_importer("rgbd")
+@click.argument("folder", type=_FOLDER)
+@click.option("--intrinsics", type=float, nargs=4, required=True, metavar="FX FY CX CY", help="In the photos' pixels.")
+@click.option("--labels", metavar="nyu40|FILE.toml", help="What the class maps' values mean.")
+@click.option(
+    "--depth-scale",
+    type=click.FloatRange(0, 1000, min_open=True),
+    help="Metres in one unit of depth.  [default: 0.001 for integers, 1 for floats]",
+)
+@click.option("--split", type=click.Choice(SPLITS), help="For all the photos.  [default: a hash of each room's name]")
+def rgbd(
+    settings: Settings, folder: Path, intrinsics: Any, labels: str | None, depth_scale: float | None, split: Any
+) -> Listing:
+    """Photos with depth and class maps: a FOLDER with images/, depth/ and labels/, matched by name."""
+    from data_tools.sources.rgbd import list_rgbd
+
+    return list_rgbd(folder, settings, intrinsics, labels, depth_scale, split)
