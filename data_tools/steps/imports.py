@@ -106,12 +106,11 @@ def _merge(
     outcome.read[kind.name] = sum(receipt.counted for receipt in tried)
     outcome.unchanged[kind.name] = sum(receipt.counted for receipt in unchanged)
     outcome.problems += [problem for receipt in unchanged + tried for problem in receipt.problems]
-    for path in [path for path, receipts in fresh.items() if all(receipt.failed for receipt in receipts)]:
-        path.unlink()
-        del fresh[path]
+    useless = [path for path, receipts in fresh.items() if all(receipt.failed for receipt in receipts)]
+    workspace.discard(useless)
 
     replaced = {key for receipt in tried if not receipt.failed for key in receipt.keys}
-    kept, trimmed = list(fresh), []
+    kept, trimmed = [path for path in fresh if path not in useless], []
     for path, receipts in reversed(stored.items()):
         stays = [not receipt.failed and replaced.isdisjoint(receipt.keys) for receipt in receipts]
         if stays == [not receipt.failed for receipt in receipts]:

@@ -1,6 +1,8 @@
 """Running a step's jobs: in a process for each core, or on a Dask cluster that shares the workspace's disk."""
 
 import os
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from data_tools.errors import InputError, explain
 
 SCHEDULER_VARIABLE = "F3D_DASK"  # the scheduler's address, or the path of its file
 _CONNECT_SECONDS = 20
+_PARENT_CHECK_SECONDS = 0.25
 
 Call = Callable[[], int]
 
@@ -19,15 +22,36 @@ def run_calls(calls: Sequence[Call], workers: int) -> Iterator[int]:
     """Each one's result, as it comes."""
     if scheduler := os.environ.get(SCHEDULER_VARIABLE):
         return _on_cluster(calls, scheduler)
-    pool = Parallel(min(workers, len(calls)), return_as="generator_unordered", batch_size=1)
+    pool = Parallel(
+        min(workers, len(calls)),
+        return_as="generator_unordered",
+        batch_size=1,
+        initializer=_end_with_parent,
+        initargs=(os.getpid(),),
+    )
     return pool(map(delayed(_call), calls))
+
+
+def _end_with_parent(parent_id: int) -> None:
+    """A command that is killed outright can't stop its workers, so each watches for it."""
+
+    def watch() -> None:
+        while os.getppid() == parent_id:  # an orphan gets a new parent
+            time.sleep(_PARENT_CHECK_SECONDS)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _on_cluster(calls: Sequence[Call], scheduler: str) -> Iterator[int]:
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
-        raise InputError(f'${SCHEDULER_VARIABLE} needs Dask: pip install "f3dkit[dask]".') from error
+        raise InputError(
+            f"${SCHEDULER_VARIABLE} needs Dask. In f3dkit's folder, run `uv sync --extra dask`; "
+            "elsewhere, `pip install distributed`."
+        ) from error
     try:
         where = {"scheduler_file" if Path(scheduler).is_file() else "address": scheduler}
         client = Client(**where, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -1,7 +1,7 @@
 """A workspace folder: its settings, its lock, and the manifest of what has been built."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +18,7 @@ from data_tools.seeding import digest
 from data_tools.settings import Settings
 from data_tools.store.disk import claim_disk
 from data_tools.store.files import read_versioned, remove_partials, write_text
+from data_tools.store.ledger import PRIVATE_FOLDER, Ledger, ledger_of
 from data_tools.store.workers import run_calls
 
 FORMAT_VERSION = 1
@@ -35,10 +36,21 @@ class Product(BaseModel):
     summary: dict[str, Any]
 
 
+class Generation(BaseModel):
+    """The choices that the generated models and houses were made with."""
+
+    seed: int = 0
+    conventions: dict[str, dict[str, str]] = {}  # the units and axes stated for each catalogue, by its name
+
+    def conventions_of(self, catalog: Path) -> dict[str, str]:
+        return self.conventions[catalog.resolve().name]
+
+
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
-    settings: Settings = Settings()
-    products: dict[str, Product] = {}
+    settings: Settings  # these two are required, so that another program's manifest.json is never taken for ours
+    products: dict[str, Product]
+    generation: Generation | None = None
 
     def fingerprint(self, *products: str) -> str:
         return digest([self.products[product].shards for product in products if product in self.products])
@@ -51,6 +63,7 @@ class Job:
     inputs: object  # JSON-like; identifies everything but the settings that the shard depends on
     write: Callable[[Path], None]
     size: int = 1  # in the plan's unit
+    shard_name: str = ""  # of a shard that is carried over, in place of the name that the inputs give
 
 
 @dataclass(frozen=True)
@@ -74,7 +87,7 @@ class Workspace:
         self.root = Path(root).absolute()
         self.workers = workers or cpu_count()
         self._manifest_path = self.root / "manifest.json"
-        self._lock = FileLock(self.root / ".lock", timeout=0)
+        self._lock = FileLock(self.root / PRIVATE_FOLDER / "workspace.lock", timeout=0)
         self.manifest = self._read_manifest()
 
     @property
@@ -84,7 +97,7 @@ class Workspace:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Hold the workspace against other processes. May be nested."""
-        self.root.mkdir(parents=True, exist_ok=True)
+        (self.root / PRIVATE_FOLDER).mkdir(parents=True, exist_ok=True)
         try:
             self._lock.acquire()
         except Timeout:
@@ -155,6 +168,7 @@ class Workspace:
             total, to_do = sum(job.size for job in plan.jobs), sum(job.size for job, _ in missing)
             if plan.unit_bytes:
                 claim_disk(plan.product, to_do * plan.unit_bytes, self.root, plan.size_is_guess)
+            self._ledger.reserve(self._names(path for _, path in missing))
             calls = [partial(_run, job, path) for job, path in missing]
             sizes = (call() for call in calls) if plan.in_process else run_calls(calls, self.workers)
             with tqdm(None, plan.product, total, initial=total - to_do, unit=f" {plan.unit}", smoothing=0.05) as bar:
@@ -162,9 +176,10 @@ class Workspace:
                     bar.update(size)
         return self._paths(plan)
 
-    def record(self, *plans: Plan, settings: Settings | None = None) -> None:
+    def record(self, *plans: Plan, settings: Settings | None = None, generation: Generation | None = None) -> None:
         """Switch the manifest to these products and settings at once, then delete the shards that they replace."""
         updated = self.manifest.model_copy(deep=True, update={"settings": settings or self.settings})
+        updated.generation = generation or updated.generation
         for plan in plans:
             paths, known = self._paths(plan), self.manifest.products.get(plan.product)
             names = [path.name for path in paths]
@@ -176,14 +191,26 @@ class Workspace:
             )
         for plan in plans:
             if updated.products[plan.product] != self.manifest.products.get(plan.product):
+                self._ledger.reserve(self._names(self.shards(plan.product)))  # they may be older than the ledger
                 write_text(self._untidy_mark(plan), "")
         if updated != self.manifest:
             self.manifest = updated
             self._write_manifest()
         for plan in (plan for plan in plans if self._untidy_mark(plan).exists()):
-            for path in set((self.root / "data" / plan.product).glob("*.h5")) - set(self._paths(plan)):
-                path.unlink()
+            written = {name for name in self._ledger.names() if name.startswith(f"data/{plan.product}/")}
+            self._ledger.remove(sorted(written - set(self._names(self._paths(plan)))))
             self._untidy_mark(plan).unlink()
+
+    def discard(self, shards: Iterable[Path]) -> None:
+        """Delete shards that were built, but are of no use."""
+        self._ledger.remove(self._names(shards))
+
+    @property
+    def _ledger(self) -> Ledger:
+        return ledger_of(self.root)
+
+    def _names(self, paths: Iterable[Path]) -> list[str]:
+        return [path.relative_to(self.root).as_posix() for path in paths]
 
     def _untidy_mark(self, plan: Plan) -> Path:
         """Outlasts a kill. Without it, shards that the manifest doesn't name are a stopped command's, and are kept."""
@@ -191,11 +218,12 @@ class Workspace:
 
     def _paths(self, plan: Plan) -> list[Path]:
         folder = self.root / "data" / plan.product
-        return [*plan.kept, *(folder / f"{digest(plan.settings, job.inputs)}.h5" for job in plan.jobs)]
+        names = (job.shard_name or f"{digest(plan.settings, job.inputs)}.h5" for job in plan.jobs)
+        return [*plan.kept, *(folder / name for name in names)]
 
     def _read_manifest(self) -> Manifest:
-        exists = self._manifest_path.exists()
-        return read_versioned(self._manifest_path, Manifest, FORMAT_VERSION) if exists else Manifest()
+        exists, empty = self._manifest_path.exists(), Manifest(settings=Settings(), products={})
+        return read_versioned(self._manifest_path, Manifest, FORMAT_VERSION) if exists else empty
 
     def _write_manifest(self) -> None:
         write_text(self._manifest_path, self.manifest.model_dump_json(indent=1))
