@@ -8,8 +8,8 @@ import numpy as np
 from data_tools.errors import InputError, explain
 from data_tools.frames import Camera
 from data_tools.meshes import Mesh
+from data_tools.raycast import Hits
 from data_tools.render.raster import hits_on, projective_points
-from data_tools.render.raycast import Hits
 
 _ADVICE = 'It needs the extra "gl" (pyrender), and an EGL driver: the GPU\'s, or Mesa (libegl1, libgl1-mesa-dri).'
 _NEAR_M, _FAR_M = 0.02, 500

@@ -10,6 +10,7 @@ from data_tools.errors import InputError
 from data_tools.frames import Camera
 from data_tools.houses import House, HouseInfo, Light, Room, Shot
 from data_tools.photos import read_photo
+from data_tools.render.cameras import Viewpoint, choose_viewpoints
 from data_tools.render.stage import Stage
 from data_tools.render.surfaces import Surfaces
 from data_tools.render.view import shade, visible_objects
@@ -17,7 +18,6 @@ from data_tools.seeding import Random
 from data_tools.settings import Settings
 from data_tools.store.houses import ModelLibrary
 from data_tools.store.views import EncodedView
-from data_tools.synth.cameras import Viewpoint, choose_viewpoints
 from data_tools.views import View
 
 _LAMP_SPACING_M = 3.0

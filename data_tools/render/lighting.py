@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from data_tools.houses import Light
-from data_tools.render.raycast import RayCaster
+from data_tools.raycast import RayCaster
 from data_tools.render.surfaces import SurfaceSamples
 from data_tools.seeding import Random
 

@@ -11,7 +11,7 @@ from numba import njit
 
 from data_tools.frames import Camera
 from data_tools.meshes import Mesh
-from data_tools.render.raycast import Hits
+from data_tools.raycast import Hits
 
 _NEARER = 1 + 1e-6  # of two faces in one plane the first shows, rather than a speckle of both
 

@@ -10,7 +10,7 @@ from numba import njit
 from data_tools.frames import Camera
 from data_tools.houses import House
 from data_tools.meshes import Mesh, join
-from data_tools.render.raycast import Hits, RayCaster
+from data_tools.raycast import Hits, RayCaster
 from data_tools.render.visibility import viewer
 from data_tools.settings import Renderer
 from data_tools.views import Maps

@@ -7,9 +7,9 @@ from numba import njit
 
 from data_tools.houses import Vector
 from data_tools.meshes import TEXTURE_SIDE, Mesh
+from data_tools.raycast import Hits
 from data_tools.render.finishes import BLACK, WHITE, Look, look_of
 from data_tools.render.patterns import MIP_LEVELS, VARIANTS, mipmap, pattern_bank, pattern_index
-from data_tools.render.raycast import Hits
 from data_tools.render.stage import Stage
 from data_tools.seeding import fraction
 

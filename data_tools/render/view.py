@@ -8,8 +8,8 @@ from scipy.ndimage import find_objects
 
 from data_tools.frames import Camera, matrix_from_wxyz, move_points, wxyz_from_matrix
 from data_tools.houses import HouseInfo, Light, ModelInfo
+from data_tools.raycast import Hits
 from data_tools.render.lighting import radiance
-from data_tools.render.raycast import Hits
 from data_tools.render.stage import Stage
 from data_tools.render.surfaces import Surfaces
 from data_tools.seeding import Random

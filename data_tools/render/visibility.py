@@ -6,8 +6,8 @@ import numpy as np
 
 from data_tools.frames import Camera
 from data_tools.meshes import Mesh
+from data_tools.raycast import Hits
 from data_tools.render.raster import RasterViewer
-from data_tools.render.raycast import Hits
 from data_tools.settings import Renderer
 
 

@@ -1,7 +1,7 @@
 """Models and furnished houses."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -18,10 +18,30 @@ from data_tools.store.workspace import Job, Plan, Workspace, batches
 from data_tools.synth import furniture
 from data_tools.synth import rooms as room_builder
 from data_tools.synth.stock import Stock
+from data_tools.taxonomy import ALL_CLASSES, PAPER_CLASSES
 
 MODELS_PER_SHARD = 60
 HOUSES_PER_SHARD = 10
 _READER_VERSION = 2  # raise it with any change to how catalogues are read
+# Basic rooms hold these too, as clutter.
+_BASIC_CLASSES = {
+    *PAPER_CLASSES,
+    *["door", "lamp", "nightstand", "picture", "plant", "rug", "stool", "wardrobe", "window"],
+}
+
+
+def chosen_settings(workspace: Workspace, changes: Mapping[str, object]) -> Settings:
+    """The workspace's settings after `changes`, with whole homes if they are called for.
+
+    A new workspace of the lift preset gets them, with every class. So does any that is asked for a class that basic
+    rooms lack. Rooms that exist keep their style until such a class is added.
+    """
+    before = workspace.settings
+    if not workspace.has_data and before.changed(**changes).preset == "lift":
+        return before.changed(room_style="home", classes=ALL_CLASSES).changed(**changes)
+    after = before.changed(**changes)
+    added = set(after.classes) - set(before.classes if workspace.shards("houses") else ())
+    return after.changed(room_style="home") if added & (set(ALL_CLASSES) - _BASIC_CLASSES) else after
 
 
 def generate(

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from data_tools.houses import ModelInfo
-from data_tools.render.raycast import RayCaster
+from data_tools.raycast import RayCaster
 from data_tools.seeding import Random
 from data_tools.settings import Split
 from data_tools.store.houses import ModelLibrary

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from data_tools.meshes import Mesh, join
-from data_tools.render.raycast import RayCaster
+from data_tools.raycast import RayCaster
 
 _COLOURS = np.frombuffer(
     bytes.fromhex("2b7bba e8710a 2e9e44 d1342f 8c5fc4 0f9fb0 d4569f 94913a 8c5a46 5f6b7a"), np.uint8

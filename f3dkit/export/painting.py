@@ -5,7 +5,7 @@ import numpy as np
 
 from data_tools.meshes import Mesh, join
 from data_tools.photos import resized
-from data_tools.render.raycast import RayCaster
+from data_tools.raycast import RayCaster
 from f3dkit.export.surfaces import meshes_in_camera, neighbour_average
 from f3dkit.scene import Scene
 

@@ -4,7 +4,7 @@ from scipy.spatial.transform import Rotation
 
 from data_tools.boxes import box_iou, mirror_boxes
 from data_tools.frames import Camera, axis_rotation, matrix_from_wxyz, wxyz_from_matrix
-from data_tools.synth.cameras import camera_pose
+from data_tools.render.cameras import camera_pose
 
 
 def test_quaternions_put_w_first_and_round_trip():

@@ -4,8 +4,8 @@ from scipy.spatial.transform import Rotation
 
 from data_tools.frames import Camera, transform
 from data_tools.meshes import Material, Mesh
+from data_tools.raycast import RayCaster
 from data_tools.render.raster import RasterViewer
-from data_tools.render.raycast import RayCaster
 
 
 def soup(triangles):

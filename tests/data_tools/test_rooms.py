@@ -8,7 +8,7 @@ import shapely
 import trimesh
 
 from data_tools.frames import move_points
-from data_tools.render.raycast import RayCaster
+from data_tools.raycast import RayCaster
 from data_tools.settings import Settings
 from data_tools.store.houses import ModelLibrary
 from data_tools.store.workspace import Workspace

@@ -10,12 +10,12 @@ from data_tools.dataset import Dataset
 from data_tools.frames import Camera, matrix_from_wxyz
 from data_tools.houses import House, HouseInfo, Placement, Room
 from data_tools.meshes import Material, Mesh
+from data_tools.render.cameras import camera_pose
 from data_tools.render.stage import Stage
 from data_tools.seeding import Random
 from data_tools.settings import SPLITS
 from data_tools.store.houses import read_house_infos
 from data_tools.store.workspace import Workspace
-from data_tools.synth.cameras import camera_pose
 from data_tools.synth.shells import build_shell
 from data_tools.voxels import cell_centres
 from tests.conftest import run_f3d

@@ -16,7 +16,7 @@ from data_tools.binvox import Binvox
 from data_tools.errors import InputError
 from data_tools.frames import Camera, axis_rotation, wxyz_from_matrix
 from data_tools.meshes import Material, Mesh, join
-from data_tools.render.raycast import RayCaster
+from data_tools.raycast import RayCaster
 from f3dkit.export.formats import SUFFIXES, export
 from f3dkit.export.summary import as_text
 from f3dkit.export.surfaces import grid_mesh, object_meshes

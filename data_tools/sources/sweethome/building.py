@@ -11,11 +11,11 @@ import shapely
 from data_tools.frames import Camera, move_points
 from data_tools.houses import Room, Shot
 from data_tools.meshes import Material, Mesh, triangulate
+from data_tools.render.cameras import camera_pose
 from data_tools.sources.assembly import HouseBuilder, room_on
 from data_tools.sources.items import Reading
 from data_tools.sources.sweethome.document import Home, metres, number
 from data_tools.sources.sweethome.pieces import T_world_piece
-from data_tools.synth.cameras import camera_pose
 
 _ARC_STEP = np.radians(7.5)
 _APART_M = 0.001  # keeps surfaces out of one another's plane

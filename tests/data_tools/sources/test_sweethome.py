@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from data_tools.frames import axis_rotation, matrix_from_wxyz
-from data_tools.render.raycast import RayCaster
+from data_tools.raycast import RayCaster
 from data_tools.sources import trees
 from data_tools.sources.sweethome import document
 from tests.fixtures import assert_same_points, cuboid, marked_chair, obj_text, png, yaw
