@@ -1,0 +1,69 @@
+"""Curtain families. A room stretches each to its window."""
+
+import numpy as np
+
+from data_tools.seeding import Random
+from data_tools.synth.furniture.family import Family
+from data_tools.synth.parts import Parts
+
+_CLOTH_M = 0.004
+_STEPS_A_PLEAT = 5
+
+
+def panel(p: Parts, rng: Random) -> str:
+    _pleated(p, rng, rng.uniform(0.35, 0.7), rng.uniform(1.7, 2.4), rng.uniform(0.07, 0.12))
+    return "curtain_panel"
+
+
+def tied_back(p: Parts, rng: Random) -> str:
+    waist = rng.uniform(0.3, 0.5)
+    gather = ((0, waist + 0.15), (rng.uniform(0.3, 0.42), waist), (0.55, 0.8), (1, 1))
+    _pleated(p, rng, rng.uniform(0.45, 0.8), rng.uniform(1.7, 2.4), rng.uniform(0.07, 0.12), gather)
+    return "curtain_panel"
+
+
+def drawn(p: Parts, rng: Random) -> str:
+    width, height = rng.uniform(1.3, 2.8), rng.uniform(1.6, 2.4)
+    _pleated(p, rng, width, height, rng.uniform(0.11, 0.2))
+    if rng.chance(0.6):
+        p.rod("metal", (-0.05, height - 0.03, 0), (width + 0.05, height - 0.03, 0), 0.012)
+    return "curtain_drawn"
+
+
+def valance(p: Parts, rng: Random) -> str:
+    """A short curtain across the top of a window."""
+    _pleated(p, rng, rng.uniform(1.0, 2.0), rng.uniform(0.5, 0.6), rng.uniform(0.08, 0.14))
+    return "valance"
+
+
+def pinch_pleated(p: Parts, rng: Random) -> str:
+    """It spreads towards its hem."""
+    _pleated(p, rng, rng.uniform(0.45, 0.8), rng.uniform(1.8, 2.4), 0.09, ((0, 1), (0.9, 0.75), (1, 0.8)))
+    return "curtain_panel"
+
+
+def _pleated(
+    p: Parts,
+    rng: Random,
+    width: float,
+    height: float,
+    pleat_m: float,
+    gather: tuple[tuple[float, float], ...] = ((0, 1), (1, 1)),
+) -> None:
+    """Cloth from x = 0. `gather` gives its share of the width at shares of the height, from the hem up."""
+    rise, spread = np.array(gather).T
+    pleats = max(3, round(width / pleat_m))
+    along = np.linspace(0, 1, pleats * _STEPS_A_PLEAT + 1)[:, None]
+    wander = np.sin(along * pleats * rng.uniform(1, 2.5) + rng.uniform(0, 6)) * (1.3 - rise)
+    z = rng.uniform(0.025, 0.045) * np.sin(2 * np.pi * pleats * along + wander) * (1 - 0.3 * rise)
+    front = np.stack(np.broadcast_arrays(along * width * spread, rise * height, z), axis=-1)
+    p.loft("drape", np.concatenate([front, front[:, ::-1] - (0, 0, _CLOTH_M)], axis=1))
+
+
+FAMILIES = (
+    Family("curtain", panel, 2),
+    Family("curtain", tied_back),
+    Family("curtain", drawn, 2),
+    Family("curtain", valance),
+    Family("curtain", pinch_pleated, held_out=True),
+)

@@ -1,0 +1,106 @@
+"""Potted plants and cut flowers."""
+
+import numpy as np
+
+from data_tools.seeding import Random
+from data_tools.synth.furniture.family import Family
+from data_tools.synth.parts import Parts
+
+_UP = np.array((0, 1, 0))
+
+
+def bushy(p: Parts, rng: Random) -> str:
+    """A shrub, or a small tree."""
+    height = _height(rng)
+    soil = _pot(p, rng, height)
+    crown = min(height * rng.uniform(0.22, 0.3), 0.36)
+    fork = np.array((0, max(soil, height - 2.4 * crown), 0))
+    p.rod("wood", (0, soil - 0.03, 0), fork + 0.01 * _UP, 0.004 + height * 0.008, sides=5)
+    for _ in range(rng.count(12, 16)):
+        tip = np.array(
+            (rng.uniform(-crown, crown) * 0.7, height - crown * rng.uniform(0.4, 1.8), rng.uniform(-crown, crown) * 0.7)
+        )
+        p.rod("foliage", fork, tip, 0.003, sides=3)
+        for share in np.linspace(0.45, 1, 6):
+            root, heading = fork + (tip - fork) * share, rng.normal(size=3)
+            reach = heading / np.linalg.norm(heading) * crown * rng.uniform(0.4, 0.6)
+            _leaf(p, root + np.outer((0, 0.5, 1), reach), crown * 0.14 * np.array((0.1, 1, 0.05)))
+    return _role(height)
+
+
+def arching(p: Parts, rng: Random) -> str:
+    """A palm, a fern or broad leaves on long stalks."""
+    height = _height(rng)
+    soil = _pot(p, rng, height)
+    breadth, stalk = rng.uniform(0.03, 0.075) * height**0.7, rng.pick((0.06, 0.06, 0.7))
+    along = np.linspace(0, 1, 6)
+    for _ in range(rng.count(18, 34)):
+        bearing, droop = rng.uniform(0, 2 * np.pi), rng.uniform(0.1, 0.6)
+        out = min(height * 0.55, 0.56) * (droop + 0.4) * along**1.6
+        rise = (height - soil) * rng.uniform(0.75, 1.1) * (along - droop * along**3)
+        spine = np.c_[out * np.cos(bearing), soil - 0.02 + rise, out * np.sin(bearing)]
+        _leaf(p, spine, breadth * np.array((0.06, stalk / 2, stalk, 1, 0.85, 0.03)))
+    return _role(height)
+
+
+def bouquet(p: Parts, rng: Random) -> str:
+    vase, spread = rng.uniform(0.13, 0.25), rng.uniform(0.08, 0.17)
+    p.lathe(
+        rng.pick(("ceramic", "glass")), [(0.04, 0), (0.06, vase * 0.4), (0.035, vase * 0.85), (0.045, vase)], sides=10
+    )
+    neck = np.array((0, vase - 0.02, 0))
+    for _ in range(rng.count(10, 18)):
+        tip = neck + np.array((rng.uniform(-spread, spread), rng.uniform(0.12, 0.28), rng.uniform(-spread, spread)))
+        _leaf(p, neck + np.outer((0, 0.6, 1), tip - neck), np.array((0.003, 0.022, 0.003)))
+        p.lathe(f"plastic:{rng.count(1, 2)}", [(0.008, -0.015), (0.032, 0.005), (0.015, 0.028)], tip, sides=6)
+    return "plant_small"
+
+
+def spiky(p: Parts, rng: Random) -> str:
+    """Upright blades."""
+    height = rng.uniform(0.35, 1.1)
+    soil = _pot(p, rng, height * 1.2)
+    for _ in range(rng.count(9, 18)):
+        x, z = rng.uniform(-0.16, 0.16, 2) * height
+        spine = [
+            (x / 4, soil - 0.02, z / 4),
+            (x / 2, (soil + height) / 2, z / 2),
+            (x, height * rng.uniform(0.75, 1), z),
+        ]
+        _leaf(p, np.array(spine), height * np.array((0.02, 0.04, 0.002)))
+    return _role(height)
+
+
+def _height(rng: Random) -> float:
+    return rng.pick((rng.uniform(0.25, 0.55), rng.uniform(0.8, 1.85)))
+
+
+def _role(height: float) -> str:
+    return "plant_small" if height < 0.65 else "plant_large"
+
+
+def _pot(p: Parts, rng: Random, plant_height: float) -> float:
+    """Returns the height of the soil."""
+    radius = 0.035 + plant_height * rng.uniform(0.07, 0.1)
+    rim = radius * rng.uniform(1.4, 2)
+    profile = [(radius * rng.uniform(0.6, 1), 0), (radius, rim * 0.7), (radius, rim)]
+    p.lathe(rng.pick(("ceramic", "ceramic", "wicker", "white")), profile, sides=12)
+    p.lathe("dark", [(radius * 0.88, rim - 0.01), (radius * 0.88, rim + 0.002)], sides=12)
+    return rim
+
+
+def _leaf(p: Parts, spine: np.ndarray, half_widths: np.ndarray) -> None:
+    """A thin blade of V section."""
+    across = np.cross(spine[-1] - spine[0], _UP)
+    edge = np.outer(half_widths, across / np.linalg.norm(across))
+    keel = np.cross(np.gradient(spine, axis=0), across)
+    keel *= (half_widths * 0.3 / np.linalg.norm(keel, axis=1))[:, None]
+    p.loft("foliage", np.stack([spine - edge, spine + keel, spine + edge], axis=1))
+
+
+FAMILIES = (
+    Family("plant", bushy, 2),
+    Family("plant", arching, 2),
+    Family("plant", bouquet),
+    Family("plant", spiky, held_out=True),
+)
