@@ -4,16 +4,21 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, SerializeAsAny, TypeAdapter, computed_field, model_validator
 
 from data_tools.errors import InputError
 from data_tools.frames import Camera
+from data_tools.seeding import digest
 from data_tools.settings import Settings, VoxelFit
 from data_tools.store.files import read_versioned, write_text
-from f3dkit.recipes import STAGES, AnyRecipe, FactoredRecipe
+from f3dkit.methods import all_methods, method_name, method_of
+from f3dkit.methods.protocol import Method
+from f3dkit.recipes import Recipe, settings_in_key
 
 FORMAT_VERSION = 1
+TRAINING_VERSION = 2  # raise it with any change to what the shared training code computes
 BASELINE_ROW = "baseline"
 SHIPPED = Path(__file__).parent / "weights"
 _RECORD = "run.json"
@@ -28,7 +33,7 @@ class StageRecord(BaseModel):
 
 class RunRecord(BaseModel):
     format_version: int = FORMAT_VERSION
-    recipe: AnyRecipe
+    recipe: SerializeAsAny[Recipe]
     seed: int
     settings: Settings  # of the workspace
     data: dict[str, str]  # the fingerprint of each product that it was trained on
@@ -37,13 +42,39 @@ class RunRecord(BaseModel):
     init: str | None = None  # the folder of the run that it was fine-tuned from
     init_key: str = ""  # and a digest of that run's weights
     code: dict[str, str] = {}  # a digest of the file that holds each outside loss or branch
+    pretrained: dict[str, str] = {}  # a checksum of each pretrained network that it needs, by name
     stages: dict[str, StageRecord] = {}
     trained_on: list[str] = []  # the content key of each training view, those of `init` included
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
-    def factored(self) -> FactoredRecipe:
-        assert isinstance(self.recipe, FactoredRecipe)
+    def method(self) -> str:
+        return method_name(self.recipe)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_recipe(cls, stored: Any) -> Any:
+        """As the type of recipe that the run's method has."""
+        if not isinstance(stored, dict) or not isinstance(recipe := stored.get("recipe"), dict):
+            return stored
+        methods = all_methods()
+        recognised = (name for name, method in methods.items() if method.marks_unnamed_runs in recipe)
+        if (name := str(stored.get("method") or next(recognised, "unnamed"))) not in methods:
+            raise ValueError(f"its method is {name}, and this f3dkit has only {', '.join(methods)}")
+        return stored | {"recipe": TypeAdapter(methods[name].recipe_type).validate_python(recipe)}
+
+    def recipe_as[R: Recipe](self, recipe_type: type[R]) -> R:
+        assert isinstance(self.recipe, recipe_type)
         return self.recipe
+
+    def stage_key(self, stage: str, *inputs: object) -> str:
+        """A digest of the stage's schedule, of what decides every stage, and of the JSON-like `inputs`."""
+        common = (TRAINING_VERSION, self.init_key, self.seed, self.recipe.precision, self.recipe.max_steps)
+        return digest(stage, settings_in_key(self.recipe.schedule(stage)), common, inputs)
+
+    def stage_keys(self) -> dict[str, str]:
+        """Of every stage of the recipe, trained or not."""
+        return method_of(self.recipe).stage_keys(self.recipe, self)
 
 
 @dataclass(frozen=True)
@@ -60,20 +91,20 @@ class Run:
         return self.folder.name
 
     @property
+    def method(self) -> Method[Any]:
+        return method_of(self.record.recipe)
+
+    @property
     def last_stage(self) -> str | None:
         return next((stage for stage in reversed(self.record.recipe.stages) if stage in self.record.stages), None)
 
     @property
     def is_finished(self) -> bool:
-        """Stage 3 is a whole Factored3D, if all that the recipe has left is more of it."""
-        recipe = self.record.recipe
-        if isinstance(recipe, FactoredRecipe) and self.last_stage == "3" and not recipe.branches:
-            return all(recipe.schedule(stage) == recipe.stage3 for stage in recipe.stages[len(STAGES) :])
-        return self.last_stage == recipe.stages[-1]
+        return self.method.is_finished(self)
 
     @property
     def can_predict(self) -> bool:
-        return self.last_stage not in (None, "autoencoder", "layout")
+        return self.method.can_predict(self)
 
     def weights_path(self, stage: str) -> Path:
         """Named by the stage's key, so that the record never points at weights from other settings."""
@@ -86,16 +117,21 @@ class Run:
 
     def caveats(self) -> list[str]:
         """What anyone who sees this run's results should be told."""
-        caveats = {
-            f"{self.name} is a toy run: it shows the pipeline, not its accuracy.": self.record.settings.preset
-            == "demo",
-            f"{self.name} was cut short at {self.record.recipe.max_steps} steps a stage.": self.record.recipe.max_steps,
-            f"{self.name} has not finished training.": not self.is_finished and not self.record.init,
-        }
-        for stage, what in (("autoencoder", "shapes"), ("shapes", "shapes"), ("layout", "layout")):
-            if stage in self.record.stages and not self.record.stages[stage].steps:
-                caveats[f"{self.name} had no {what} to learn from, so ignore its {what}."] = True
-        return [text for text, applies in caveats.items() if applies]
+        record, caveats = self.record, []
+        if record.settings.preset == "demo":
+            caveats.append(f"{self.name} is a toy run: it shows the pipeline, not its accuracy.")
+        if record.recipe.max_steps:
+            caveats.append(f"{self.name} was cut short at {record.recipe.max_steps} steps a stage.")
+        if not self.is_finished and not record.init:
+            caveats.append(f"{self.name} has not finished training.")
+        return caveats + self.method.caveats(self)
+
+    def unlearned(self, outputs: dict[str, str]) -> list[str]:
+        """A caveat for each of these stages that had no data. `outputs` says what each one learns."""
+        empty = [stage for stage, record in self.record.stages.items() if stage in outputs and not record.steps]
+        return [
+            f"{self.name} had no {outputs[stage]} to learn from, so ignore its {outputs[stage]}." for stage in empty
+        ]
 
     def require_voxel_fit(self, fit: VoxelFit, data_has_shapes: bool) -> None:
         if data_has_shapes and (own := self.record.settings.voxel_fit) != fit:

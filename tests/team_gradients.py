@@ -9,11 +9,11 @@ import torch
 from data_tools.dataset import Dataset
 from data_tools.store.workspace import Workspace
 from f3dkit import team
+from f3dkit.methods.factored3d.tasks import Tasks
 from f3dkit.recipes import with_overrides
 from f3dkit.runs import Run, find_run
 from f3dkit.training.batches import Batches
 from f3dkit.training.learner import Learner
-from f3dkit.training.tasks import Tasks
 
 # Every box is taken and no image is flipped, so that chance can't tell a part from the whole.
 NO_CHANCE = [

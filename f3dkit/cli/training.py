@@ -6,7 +6,10 @@ import click
 
 from data_tools.settings import DATA_PRESETS
 from f3dkit.cli import options
-from f3dkit.recipes import RECIPES, STAGES, find_recipe, flat_settings, stage_label
+from f3dkit.methods import all_methods, method_of
+from f3dkit.recipes import builtin_recipe, builtin_recipes, find_recipe, flat_settings, stage_label
+
+_STAGES = list(dict.fromkeys(stage for method in all_methods().values() for stage in method.stage_options))
 
 _overrides = click.option(
     "--set", "overrides", multiple=True, metavar="KEY=VALUE", help="Change a setting. May be repeated."
@@ -17,7 +20,7 @@ _overrides = click.option(
 @click.option(
     "--recipe", help="One of `f3d recipes`, a TOML file, or module:name.  [default: the run's, or factored3d]"
 )
-@click.option("--stage", type=click.Choice(STAGES), help="Stop after this stage.  [default: the recipe's last]")
+@click.option("--stage", type=click.Choice(_STAGES), help="Stop after this stage.  [default: the recipe's last]")
 @click.option("--name", help="Of the run.  [default: the recipe's, or INIT-tuned]")
 @click.option("--init", metavar="NAME_OR_PATH", help="Fine-tune this run, with its recipe, on the workspace's data.")
 @click.option("--seed", type=click.IntRange(0, 2**32), help="[default: 0]")
@@ -72,20 +75,21 @@ def train(
 def recipes(names: tuple[str, ...], preset: str | None, root: Path) -> None:
     """List the recipes, with the settings that `train --set` changes.
 
-    A variant of factored3d shows only those that differ, unless it is named.
+    A variant of a method's first recipe shows only those that differ, unless it is named.
     """
     import json
 
     from data_tools.store.workspace import Workspace
 
     chosen = Workspace(root).settings.changed(preset=preset).preset
-    base = flat_settings(find_recipe("factored3d", chosen))
-    for name in names or RECIPES:
-        settings = flat_settings(find_recipe(name, chosen))
-        is_whole = names or name in ("factored3d", "lift")
-        click.echo(f"{name} (preset {chosen})" + (f": {RECIPES[name][0]}" if name in RECIPES else ""))
-        for key, value in settings.items():
-            if key != "name" and (is_whole or key not in base or base[key] != value):
+    builtin = builtin_recipes()
+    for name in names or builtin:
+        recipe = find_recipe(name, chosen)
+        base_name = next(iter(method_of(recipe).recipes))
+        base = {} if names or name == base_name else flat_settings(builtin_recipe(base_name, chosen))
+        click.echo(f"{name} (preset {chosen})" + (f": {builtin[name].description}" if name in builtin else ""))
+        for key, value in flat_settings(recipe).items():
+            if key != "name" and (key not in base or base[key] != value):
                 click.echo(
                     f"  {key} = {'none' if value is None else value if isinstance(value, str) else json.dumps(value)}"
                 )
@@ -93,7 +97,11 @@ def recipes(names: tuple[str, ...], preset: str | None, root: Path) -> None:
 
 @click.command()
 @click.option(
-    "--recipe", "names", multiple=True, type=click.Choice(list(RECIPES)), help="May be repeated.  [default: all]"
+    "--recipe",
+    "names",
+    multiple=True,
+    type=click.Choice(list(builtin_recipes())),
+    help="May be repeated.  [default: all]",
 )
 @click.option("--seeds", type=click.IntRange(1, 100), default=1, help="Train each recipe this many times.")
 @click.option(

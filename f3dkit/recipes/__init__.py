@@ -1,32 +1,35 @@
 """Recipes: everything that decides a training run, as values."""
 
-from f3dkit.recipes.builtin import RECIPES, builtin_recipe, fine_tuning
+from typing import Any
+
+from f3dkit.methods import all_methods
+from f3dkit.recipes.builtin import DEFAULT_RECIPE, builtin_recipe, builtin_recipes
 from f3dkit.recipes.custom import changed, find_recipe, flat_settings, with_overrides
-from f3dkit.recipes.settings import (
-    STAGES,
-    AnyRecipe,
-    FactoredRecipe,
-    LiftRecipe,
-    ObjectStage,
-    Recipe,
-    Schedule,
-    stage_label,
-)
+from f3dkit.recipes.settings import Recipe, Schedule, settings_in_key, stage_label
 
 __all__ = [
-    "RECIPES",
-    "STAGES",
-    "AnyRecipe",
-    "FactoredRecipe",
-    "LiftRecipe",
-    "ObjectStage",
+    "DEFAULT_RECIPE",
     "Recipe",
     "Schedule",
     "builtin_recipe",
+    "builtin_recipes",
     "changed",
     "find_recipe",
-    "fine_tuning",
     "flat_settings",
+    "settings_in_key",
     "stage_label",
     "with_overrides",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Until the last modules import these from the methods' folders."""
+    if name == "LiftRecipe":
+        return all_methods()["lift"].recipe_type
+    if name == "RECIPES":
+        return all_methods()["factored3d"].recipes
+    if name == "ObjectStage":
+        from f3dkit.methods.factored3d.recipe import ObjectStage
+
+        return ObjectStage
+    raise AttributeError(name)

@@ -14,11 +14,11 @@ from pydantic import TypeAdapter, ValidationError
 from data_tools.errors import InputError, explain
 from data_tools.settings import PresetName
 from f3dkit.plugins import resolve
-from f3dkit.recipes.builtin import builtin_recipe
-from f3dkit.recipes.settings import AnyRecipe
+from f3dkit.recipes.builtin import DEFAULT_RECIPE, builtin_recipe
+from f3dkit.recipes.settings import Recipe
 
 
-def find_recipe(source: str, preset: PresetName) -> AnyRecipe:
+def find_recipe(source: str, preset: PresetName) -> Recipe:
     """A built-in recipe's name, a TOML file, or "module:name" of a recipe or of a function from the preset to one."""
     if source.lower().endswith(".toml"):
         return _from_toml(Path(source), preset)
@@ -27,17 +27,17 @@ def find_recipe(source: str, preset: PresetName) -> AnyRecipe:
     sys.path.append(str(Path.cwd()))  # only here, where the user has named the module
     found = resolve(source)
     recipe = found(preset) if callable(found) else found
-    if not isinstance(recipe, AnyRecipe):
+    if not isinstance(recipe, Recipe):
         raise InputError(f"{source} is neither a recipe nor a function that returns one for a preset.")
     return recipe
 
 
-def changed(recipe: AnyRecipe, changes: Mapping[str, Any]) -> AnyRecipe:
+def changed[R: Recipe](recipe: R, changes: Mapping[str, Any]) -> R:
     """With nested settings replaced, as in {"stage4": {"epochs": 2}}. A stage that is "none" is left out."""
     return TypeAdapter(type(recipe)).validate_python(_merged(dataclasses.asdict(recipe), changes))
 
 
-def with_overrides(recipe: AnyRecipe, assignments: Sequence[str]) -> AnyRecipe:
+def with_overrides[R: Recipe](recipe: R, assignments: Sequence[str]) -> R:
     """Apply KEY=VALUE pairs such as "stage1.epochs=2". Values are TOML, bare words, or "none"."""
     changes: dict[str, Any] = {}
     for assignment in assignments:
@@ -53,7 +53,7 @@ def with_overrides(recipe: AnyRecipe, assignments: Sequence[str]) -> AnyRecipe:
         raise InputError(f"--set {_explain(error)}") from error
 
 
-def flat_settings(recipe: AnyRecipe) -> dict[str, Any]:
+def flat_settings(recipe: Recipe) -> dict[str, Any]:
     """By the keys that `with_overrides` takes."""
 
     def flat(table: dict[str, Any], prefix: str) -> dict[str, Any]:
@@ -63,12 +63,12 @@ def flat_settings(recipe: AnyRecipe) -> dict[str, Any]:
     return flat(dataclasses.asdict(recipe), "")
 
 
-def _from_toml(path: Path, preset: PresetName) -> AnyRecipe:
+def _from_toml(path: Path, preset: PresetName) -> Recipe:
     try:
         if not (stated := tomllib.loads(path.read_text("utf-8-sig"))):
             raise ValueError("it has no settings")
         changes = {"name": re.sub(r"[^\w.+-]+", "-", path.stem)} | stated
-        return changed(builtin_recipe(str(changes.pop("base", "factored3d")), preset), changes)
+        return changed(builtin_recipe(str(changes.pop("base", DEFAULT_RECIPE)), preset), changes)
     except UnicodeDecodeError as error:
         raise InputError(f"{path} can't be read as a recipe: save it as UTF-8.") from error
     except (OSError, ValueError, InputError) as error:

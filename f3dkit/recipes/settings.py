@@ -1,29 +1,29 @@
-"""What a recipe can say."""
+"""What every recipe can say."""
 
-from collections.abc import Iterable
-from dataclasses import field
-from typing import Annotated, ClassVar, Literal
+from collections.abc import Collection
+from dataclasses import MISSING, fields
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import ConfigDict, Field
 from pydantic.dataclasses import dataclass
+from pydantic.fields import FieldInfo
 
-STAGES = ("autoencoder", "layout", "1", "2", "3")  # Factored3D's, in training order
-LATER_STAGES = ("estimators1", "estimators2", "4", "5")  # those of its extensions, each optional
-
-_STRICT = ConfigDict(extra="forbid", allow_inf_nan=False)
+STRICT = ConfigDict(extra="forbid", allow_inf_nan=False)
 Positive = Annotated[float, Field(gt=0)]
 Weight = Annotated[float, Field(ge=0)]
 Count = Annotated[int, Field(ge=1)]
 AtLeastTwo = Annotated[int, Field(ge=2)]  # batch norm needs two rows
 Share = Annotated[float, Field(ge=0, le=1)]
-HeadWidth = Annotated[int, Field(gt=0, multiple_of=8)]
-CoarseSide = Annotated[int, Field(gt=0, multiple_of=64)]
 
 
-@dataclass(frozen=True, config=_STRICT)
+@dataclass(frozen=True, config=STRICT)
 class Schedule:
     """Adam. The rate rises over `warmup_steps`, then follows a cosine down to `final_rate_share` of itself."""
 
+    always_in_key: ClassVar[tuple[str, ...]] = (
+        "epochs", "batch_size", "learning_rate", "final_rate_share", "warmup_steps", "optimizer", "weight_decay",
+        "max_gradient_norm",
+    )  # fmt: skip
     epochs: Positive
     batch_size: AtLeastTwo = 8
     learning_rate: Positive = 1e-4
@@ -34,27 +34,14 @@ class Schedule:
     max_gradient_norm: Positive | None = None
 
 
-@dataclass(frozen=True, config=_STRICT)
-class ObjectStage(Schedule):
-    boxes: Literal["true", "proposed"] = "true"
-    shape_target: Literal["code", "voxels"] = "code"
-    positives_per_image: Count = 5
-    boxes_per_image: Count = 40  # with proposals, negatives fill up to this
-    decoded_per_batch: Count | None = None  # limits the positives that get the voxel loss, the costly one
-    shape_weight: Weight = 10
-    rotation_weight: Weight = 1
-    translation_weight: Weight = 1
-    scale_weight: Weight = 1
-    objectness_weight: Weight = 10
-    losses: dict[str, Weight] = field(default_factory=dict)  # further ones, built in or "module:function"
-    trains: Literal["all", "estimators"] = "all"  # the branches' estimators may learn alone, from `losses` alone
-
-
-@dataclass(frozen=True, config=_STRICT)
+@dataclass(frozen=True, config=STRICT)
 class Recipe:
     """What every recipe has."""
 
-    possible_stages: ClassVar[tuple[str, ...]]
+    possible_stages: ClassVar[tuple[str, ...]]  # in training order; each has a field that holds its schedule
+    always_in_key: ClassVar[tuple[str, ...]] = (
+        "name", "pretrained", "flips", "precision", "max_steps", "validation_batches",
+    )  # fmt: skip
     name: str
     pretrained: bool = True
     flips: bool = False
@@ -69,50 +56,26 @@ class Recipe:
     def schedule(self, stage: str) -> Schedule:
         return getattr(self, f"stage{stage}" if stage.isdigit() else stage)
 
-    def uses_proposals(self, stages: Iterable[str]) -> bool:
-        return any(isinstance(s, ObjectStage) and s.boxes == "proposed" for s in map(self.schedule, stages))
+    def uses_proposals(self, stages: Collection[str]) -> bool:
+        """Whether any of these stages reads the workspace's box proposals."""
+        return False
 
 
-@dataclass(frozen=True, config=_STRICT, kw_only=True)
-class FactoredRecipe(Recipe):
-    possible_stages: ClassVar[tuple[str, ...]] = (*STAGES, *LATER_STAGES)
-    autoencoder: Schedule
-    layout: Schedule
-    stage1: ObjectStage
-    stage2: ObjectStage
-    stage3: ObjectStage
-    estimators1: ObjectStage | None = None
-    estimators2: ObjectStage | None = None
-    stage4: ObjectStage | None = None
-    stage5: ObjectStage | None = None
-    branches: tuple[str, ...] = ()  # further features for each box: cues, or "module:Class"
-    coarse_size: tuple[CoarseSide, CoarseSide] = (128, 256)  # height and width for the coarse branch and the layout
-    frozen_blocks: Annotated[int, Field(ge=0, le=3)] = 0  # ResNet stages left as pretrained, with the stem if any
+def settings_in_key(settings: Recipe | Schedule) -> dict[str, Any]:
+    """The values that go into a stage's key.
 
-    @property
-    def object_stages(self) -> dict[str, ObjectStage]:
-        return {stage: own for stage in self.stages if isinstance(own := self.schedule(stage), ObjectStage)}
-
-    def branches_in(self, stage: str) -> tuple[str, ...]:
-        """Branches join after stage 3, so that recipes share all before. With no later stage, they join at once."""
-        return self.branches if stage in LATER_STAGES or self.stages[-1] == "3" else ()
-
-
-@dataclass(frozen=True, config=_STRICT, kw_only=True)
-class LiftRecipe(Recipe):
-    possible_stages: ClassVar[tuple[str, ...]] = ("heads", "shapes")
-    heads: Schedule
-    shapes: Schedule | None = None  # without it, shapes come from the heads alone
-    tokens: Annotated[int, Field(ge=24, le=4096)] = 588  # of each image: 28 × 21, for 392 × 294 pixels
-    snapshot_chance: Share = 0.7  # that a rendered training view is made to look like a snapshot
-    token_width: HeadWidth = 160
-    object_width: HeadWidth = 256
-    corrections: Annotated[int, Field(ge=0, le=4)] = 2  # times that each 3D box is compared with its 2D box
-    window_chance: Share = 0.6  # that a batch sees only part of each view
-    decoded_per_batch: Count = 32  # limits the objects that get the shape loss
-
-
-AnyRecipe = FactoredRecipe | LiftRecipe
+    A field that `always_in_key` doesn't list is left out while it has its default. So adding a field, with a default
+    that keeps the behaviour as it was, leaves stored runs up to date. Never add to a released `always_in_key`.
+    """
+    values = {}
+    for field in fields(settings):
+        value = getattr(settings, field.name)
+        default = field.default if field.default_factory is MISSING else field.default_factory()
+        if isinstance(default, FieldInfo):
+            default = default.get_default(call_default_factory=True)
+        if field.name in settings.always_in_key or value != default:
+            values[field.name] = settings_in_key(value) if isinstance(value, Schedule) else value
+    return values
 
 
 def stage_label(stage: str) -> str:

@@ -9,7 +9,8 @@ from data_tools.store.files import write_text
 from data_tools.store.workspace import Workspace
 from f3dkit.evaluation import tables
 from f3dkit.evaluation.report import Evaluation, evaluate, prepared_dataset
-from f3dkit.recipes import RECIPES, AnyRecipe, LiftRecipe, builtin_recipe, flat_settings, with_overrides
+from f3dkit.methods import method_of
+from f3dkit.recipes import Recipe, builtin_recipe, builtin_recipes, flat_settings, with_overrides
 from f3dkit.reproduction.claims import claims_table
 from f3dkit.reproduction.page import write_page
 from f3dkit.runs import Run
@@ -54,15 +55,15 @@ def reproduce(
     return evaluation, folder / "report.html"
 
 
-def _recipes(workspace: Workspace, names: Sequence[str], overrides: Sequence[str]) -> list[AnyRecipe]:
+def _recipes(workspace: Workspace, names: Sequence[str], overrides: Sequence[str]) -> list[Recipe]:
     preset = workspace.settings.preset
-    recipes = [builtin_recipe(name, preset) for name in dict.fromkeys(names or RECIPES)]
+    recipes = [builtin_recipe(name, preset) for name in dict.fromkeys(names or builtin_recipes())]
     if not names:
-        control = replace(builtin_recipe("factored3d", preset), name="cue-control")  # if equal, it would repeat a row
-        can_lift = workspace.settings.voxel_fit == "tight"
-        recipes = [own for own in recipes if own != control and (can_lift or not isinstance(own, LiftRecipe))]
+        usable = [recipe for recipe in recipes if workspace.settings.voxel_fit in method_of(recipe).voxel_fits]
+        unnamed = [replace(recipe, name="") for recipe in usable]  # equal recipes would repeat a row
+        recipes = [recipe for index, recipe in enumerate(usable) if unnamed.index(unnamed[index]) == index]
 
-    def has(recipe: AnyRecipe, assignment: str) -> bool:
+    def has(recipe: Recipe, assignment: str) -> bool:
         return assignment.partition("=")[0].strip() in flat_settings(recipe)
 
     # One that no recipe has goes to all, to be refused or to add a setting.
@@ -71,10 +72,8 @@ def _recipes(workspace: Workspace, names: Sequence[str], overrides: Sequence[str
 
 
 def _fine_tune(workspace: Workspace, run: Run, device: str) -> Run:
-    """On true boxes, in batches of 16, as Li et al. do."""
-    recipe = run.record.recipe
-    stage, settings = (None, []) if isinstance(recipe, LiftRecipe) else ("1", ["stage1.batch_size=16"])
-    settings += [f"max_steps={recipe.max_steps}"]
+    stage, settings = run.method.published_fine_tuning()
+    settings = [*settings, f"max_steps={run.record.recipe.max_steps}"]
     return train(workspace, None, stage, init=run, seed=run.record.seed, overrides=settings, device=device)
 
 

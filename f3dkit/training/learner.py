@@ -9,7 +9,6 @@ from torch.nn.parallel import DistributedDataParallel
 from f3dkit import team
 from f3dkit.devices import autocast, keep_freed_memory, uses_bfloat16
 from f3dkit.recipes import Schedule
-from f3dkit.training.batches import Batch
 from f3dkit.training.muon import Muon
 from f3dkit.training.tasks import Figures, Task
 
@@ -27,13 +26,13 @@ class Learner:
         if team.size() > 1:  # a part that lacks some labels leaves some heads unused
             self._measured = DistributedDataParallel(self._measured, find_unused_parameters=True)
 
-    def find_gradients(self, batch: Batch) -> Figures:
+    def find_gradients(self, batch: object) -> Figures:
         with self._autocast():
             loss, figures = self._measured(batch)
         loss.backward()
         return figures
 
-    def step(self, batch: Batch, learning_rate: float) -> Figures:
+    def step(self, batch: object, learning_rate: float) -> Figures:
         figures = self.find_gradients(batch)
         if self._max_norm:
             nn.utils.clip_grad_norm_(self._trainable, self._max_norm)
@@ -50,6 +49,6 @@ class _Measured(nn.Module):
         super().__init__()
         self.network, self._measure = task.network, task.measure
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Figures]:
+    def forward(self, batch: object) -> tuple[Tensor, Figures]:
         figures = self._measure(batch)
         return figures["loss"], {name: value.detach() for name, value in figures.items()}

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from joblib import cpu_count
@@ -18,7 +19,7 @@ from data_tools.store.disk import claim_disk
 from f3dkit import team
 from f3dkit.devices import autocast, to_device
 from f3dkit.recipes import Recipe, Schedule, stage_label
-from f3dkit.training.batches import Batch, Batches
+from f3dkit.training.batches import Batches, map_leaves
 from f3dkit.training.checkpoints import checkpoint_bytes, restore_checkpoint, save_checkpoint
 from f3dkit.training.curves import Curves
 from f3dkit.training.learner import Learner
@@ -57,7 +58,10 @@ def fit(
     first_step, seconds = 0, 0.0
     if checkpoint.exists():
         first_step, seconds = restore_checkpoint(checkpoint, network, learner.optimizer)
-    batches = Batches(task.training, task.collate, schedule.batch_size, (seed, stage), team.rank(), team.size())
+    buckets = task.buckets(task.training)
+    batches = Batches(
+        task.training, task.collate, schedule.batch_size, (seed, stage), team.rank(), team.size(), buckets
+    )
     learning = (
         (index + 1, learner.step(batch, learning_rate(schedule, index, steps)))
         for index, batch in enumerate(load(batches, range(first_step, steps), device), first_step)
@@ -95,22 +99,34 @@ def fit(
     return Outcome(steps, time.monotonic() - started_at, validation)
 
 
-def load(batches: Batches, steps: range, device: torch.device) -> Iterator[Batch]:
+def load(batches: Batches[Any], steps: range, device: torch.device) -> Iterator[Any]:
     """On a CPU, loader processes would only take cores from the network. Scalars stay there, to be read at no cost."""
     on_cuda = device.type == "cuda"
     is_long = on_cuda and len(steps) > _MIN_VALIDATION_STEPS
     workers = min(8, cpu_count() // torch.cuda.device_count()) if is_long else 0
-    for batch in DataLoader(batches, batch_size=None, sampler=steps, num_workers=workers, pin_memory=on_cuda):
-        yield {name: to_device(own, device) if own.ndim else own for name, own in batch.items()}
+    loader = DataLoader(batches, None, sampler=steps, num_workers=workers, collate_fn=_Pinnable, pin_memory=on_cuda)
+    for loaded in loader:
+        yield map_leaves(
+            lambda tensor: to_device(tensor, device) if tensor.ndim else tensor, loaded.batch, torch.Tensor
+        )
+
+
+@dataclass(frozen=True)
+class _Pinnable:
+    """The loader can't see into a dataclass, but calls the `pin_memory` of whatever has one."""
+
+    batch: Any
+
+    def pin_memory(self) -> _Pinnable:
+        return _Pinnable(map_leaves(torch.Tensor.pin_memory, self.batch, torch.Tensor))
 
 
 @torch.no_grad()
 def _validate(task: Task, recipe: Recipe, schedule: Schedule, device: torch.device, is_last: bool) -> dict[str, float]:
     """On the same batches every time."""
-    count = min(
-        recipe.validation_batches, math.ceil(len(task.validation) / schedule.batch_size), recipe.max_steps or 10**9
-    )
-    batches = Batches(task.validation, task.collate, schedule.batch_size, ("validation",))
+    buckets = task.buckets(task.validation)
+    batches = Batches(task.validation, task.collate, schedule.batch_size, ("validation",), buckets=buckets)
+    count = min(batches.steps_to_see_all, recipe.validation_batches, recipe.max_steps or recipe.validation_batches)
     task.network.eval()
     with autocast(device, recipe.precision):
         figures = [task.measure(batch) for batch in load(batches, range(count), device)]

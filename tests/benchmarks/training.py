@@ -17,11 +17,11 @@ import torch
 from data_tools.dataset import Dataset
 from data_tools.store.workspace import Workspace
 from f3dkit.devices import pick_device
+from f3dkit.methods.factored3d.tasks import Tasks
 from f3dkit.runs import find_run
 from f3dkit.training.batches import Batches
 from f3dkit.training.learner import Learner
 from f3dkit.training.loop import load
-from f3dkit.training.tasks import Tasks
 from tests.benchmarks.timing import report
 
 STEPS_A_TURN = 3

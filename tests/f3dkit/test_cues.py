@@ -9,12 +9,13 @@ from data_tools.frames import Camera
 from data_tools.seeding import Random
 from data_tools.views import Maps
 from f3dkit.evaluation.maps import cue_errors, true_cues
+from f3dkit.methods.factored3d import batches
 from f3dkit.methods.factored3d.named_losses import Outputs, cue_loss
 from f3dkit.methods.factored3d.networks.object_network import ObjectNetwork
+from f3dkit.methods.factored3d.tasks import Tasks
 from f3dkit.recipes import builtin_recipe, with_overrides
 from f3dkit.runs import Run, find_run
-from f3dkit.training import batches
-from f3dkit.training.tasks import Tasks
+from f3dkit.training.batches import Batches
 
 
 def test_cues_match_a_pixel_by_pixel_reference(dataset):
@@ -68,7 +69,7 @@ def test_estimators_learn_alone_and_a_new_branch_changes_no_prediction(trained, 
     recipe = with_overrides(builtin_recipe("cue-all", "demo"), ["pretrained=false"])
     tasks = Tasks(Run(run.folder, run.record.model_copy(update={"recipe": recipe})), dataset, torch.device("cpu"))
     task = tasks.build("estimators1")
-    batch = batches.Batches(task.training, task.collate, 3, (0,))[0]
+    batch = Batches(task.training, task.collate, 3, (0,))[0]
     before = {name: tensor.clone() for name, tensor in task.network.state_dict().items()}
     optimizer, history = torch.optim.Adam(task.network.train().parameters(), 3e-3), []
     for _ in range(15):

@@ -9,12 +9,11 @@ from torch.utils._pytree import tree_leaves
 
 from data_tools.dataset import Dataset
 from data_tools.store.workspace import Workspace
-from f3dkit.methods.factored3d import object_losses
+from f3dkit.methods.factored3d import object_losses, tasks
 from f3dkit.methods.lift.training.carving import carving_task
 from f3dkit.methods.lift.training.task import lift_task
 from f3dkit.recipes import builtin_recipe, with_overrides
 from f3dkit.runs import Run, find_run
-from f3dkit.training import tasks
 from f3dkit.training.batches import Batches
 from f3dkit.training.loop import load
 from tests.conftest import run_f3d

@@ -9,15 +9,16 @@ import pytest
 from PIL import Image
 
 from data_tools.errors import InputError
+from f3dkit.methods.factored3d.builtin import RECIPES
 from f3dkit.models.weights import load_tensors
-from f3dkit.recipes import RECIPES, builtin_recipe, find_recipe, with_overrides
+from f3dkit.recipes import builtin_recipe, builtin_recipes, find_recipe, with_overrides
 from f3dkit.runs import find_run
 from tests.conftest import QUICK, run_f3d
 
 TUTORIAL = (Path(__file__).parents[2] / "docs/extending.md").read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", RECIPES)
+@pytest.mark.parametrize("name", builtin_recipes())
 def test_every_listed_setting_can_be_set(name):
     settings = run_f3d("recipes", name, "--preset", "paper").stdout.splitlines()[1:]
     assert with_overrides(builtin_recipe(name, "demo"), settings) == builtin_recipe(name, "paper")
@@ -29,7 +30,7 @@ def test_each_variant_has_a_control_with_as_many_joint_steps(preset):
         stages = builtin_recipe(name, preset).object_stages.values()
         return [(s.epochs, s.batch_size, s.learning_rate, s.boxes) for s in stages if s.trains == "all"]
 
-    for name in set(RECIPES) - {"lift"}:
+    for name in RECIPES:
         assert steps(name) == steps("cue-control" if name.startswith("cue") else "factored3d")
         assert builtin_recipe(name, preset).stage4.epochs >= 1
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from f3dkit.evaluation.columns import LAYOUTS
-from f3dkit.recipes import RECIPES
+from f3dkit.recipes import builtin_recipes
 from f3dkit.reproduction.claims import verdict
 from f3dkit.reproduction.published import published
 from f3dkit.runs import list_runs
@@ -18,7 +18,7 @@ def test_every_recipe_is_trained_from_shared_stages_and_reported(trained, tmp_pa
     root = shutil.copytree(trained, tmp_path / "workspace")
     command = ("reproduce", *QUICK, "--workspace", root, "--workers", 1)
     output, runs = run_f3d(*command).stdout, {run.name: run.record for run in list_runs(root)}
-    assert set(runs) == set(RECIPES) - {"cue-control"}
+    assert set(runs) == set(builtin_recipes()) - {"cue-control"}
     factored = [record.stages for name, record in runs.items() if name != "lift"]
     assert len({stages["3"].key for stages in factored}) == 1
     assert len({stages["4"].validation["loss"] for stages in factored}) == 9

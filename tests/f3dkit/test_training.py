@@ -11,13 +11,15 @@ from data_tools.boxes import box_iou
 from data_tools.errors import InputError
 from data_tools.seeding import Random
 from data_tools.store.workspace import Workspace
+from f3dkit.methods.factored3d.batches import choose_boxes
+from f3dkit.methods.factored3d.recipe import STAGES
+from f3dkit.methods.factored3d.tasks import Tasks
 from f3dkit.models.weights import load_tensors
-from f3dkit.recipes import STAGES, builtin_recipe, with_overrides
+from f3dkit.recipes import builtin_recipe, with_overrides
 from f3dkit.runs import Run, find_run
 from f3dkit.training import loop
-from f3dkit.training.batches import Batches, choose_boxes
+from f3dkit.training.batches import Batches
 from f3dkit.training.pipeline import train
-from f3dkit.training.tasks import Tasks
 from tests.conftest import QUICK, run_f3d
 
 CPU = torch.device("cpu")

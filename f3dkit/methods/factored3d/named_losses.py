@@ -12,9 +12,9 @@ from data_tools.errors import InputError
 from f3dkit.losses.points.clouds import at_best_bin, cell_points, placed
 from f3dkit.losses.points.distances import chamfer_distance, earth_movers_distance
 from f3dkit.methods.factored3d.networks.object_network import Factors
+from f3dkit.methods.factored3d.recipe import FactoredRecipe
 from f3dkit.models.branches import cue_map
 from f3dkit.plugins import builtin_or_plugin
-from f3dkit.recipes import FactoredRecipe
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from f3dkit.methods.factored3d.losses import binary_loss, code_loss, pose_losses
 from f3dkit.methods.factored3d.named_losses import POINT_LOSSES, Loss, Outputs
 from f3dkit.methods.factored3d.networks.blocks import full_precision
 from f3dkit.methods.factored3d.networks.object_network import Factors, ObjectNetwork
-from f3dkit.recipes import ObjectStage
+from f3dkit.methods.factored3d.recipe import ObjectStage
 from f3dkit.training.batches import Batch
 
 

@@ -13,6 +13,7 @@ from f3dkit.devices import autocast, to_array
 from f3dkit.methods.factored3d.networks.dispnet import DispNet
 from f3dkit.methods.factored3d.networks.framing import as_trained, box_inputs, told_camera
 from f3dkit.methods.factored3d.networks.object_network import ObjectNetwork, coarse_image
+from f3dkit.methods.factored3d.recipe import FactoredRecipe
 from f3dkit.models.branches import cue_map
 from f3dkit.models.weights import load_weights
 from f3dkit.runs import Run
@@ -29,7 +30,7 @@ class Factored3D:
         assert run.last_stage
         self.record, self.device = run.record, device
         self.can_detect = run.record.recipe.uses_proposals(run.record.stages)
-        recipe, bins = run.record.factored, len(run.record.rotation_bins_wxyz)
+        recipe, bins = run.record.recipe_as(FactoredRecipe), len(run.record.rotation_bins_wxyz)
         self.objects, self.layout = ObjectNetwork(recipe, bins, branches=recipe.branches_in(run.last_stage)), DispNet()
         for network, stage in ((self.objects, run.last_stage), (self.layout, "layout")):
             load_weights(network, run.weights_path(stage))
@@ -63,7 +64,7 @@ class _Study:
             source,
         )
         self._image = as_trained(pixels, told, self._record.camera)
-        coarse = self._tensor(coarse_image(self._image, self._record.factored.coarse_size)[None])
+        coarse = self._tensor(coarse_image(self._image, self._record.recipe_as(FactoredRecipe).coarse_size)[None])
         with autocast(model.device, self._record.recipe.precision):
             self._maps = model.objects.feature_maps(self._tensor(self._image[None]), coarse)
             inverse_depth = model.layout(coarse)[0]

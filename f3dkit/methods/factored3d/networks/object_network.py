@@ -14,8 +14,8 @@ from f3dkit.devices import constant
 from f3dkit.methods.factored3d.networks.blocks import full_precision, fully_connected
 from f3dkit.methods.factored3d.networks.resnet import ResNetTrunk
 from f3dkit.methods.factored3d.networks.voxel_autoencoder import CODE_SIZE, VoxelDecoder
+from f3dkit.methods.factored3d.recipe import FactoredRecipe
 from f3dkit.models.branches import build_branch
-from f3dkit.recipes import FactoredRecipe
 
 _FINE_STRIDE, _COARSE_STRIDE, _POOLED_SIDE = 16, 32, 4
 

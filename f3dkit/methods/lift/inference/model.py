@@ -19,8 +19,8 @@ from f3dkit.methods.lift.network.carver import Blocks, Carver
 from f3dkit.methods.lift.network.geometry import level_axes, object_axes, phase
 from f3dkit.methods.lift.network.heads import LiftHeads
 from f3dkit.methods.lift.network.room import SURFACES
+from f3dkit.methods.lift.recipe import LiftRecipe
 from f3dkit.models.weights import load_weights
-from f3dkit.recipes import LiftRecipe
 from f3dkit.runs import Run
 from f3dkit.scene import MAX_LAYOUT_DEPTH_M, Intervals, IntrinsicsSource, Plane, Scene, SceneObjects
 

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from f3dkit.methods.lift.network.objects import ObjectHeads
 from f3dkit.methods.lift.network.room import RoomNetwork
-from f3dkit.recipes import LiftRecipe
+from f3dkit.methods.lift.recipe import LiftRecipe
 
 COVERAGE = 0.9
 

@@ -10,9 +10,9 @@ from data_tools.dataset import Dataset, Sample
 from data_tools.frames import matrix_from_wxyz
 from data_tools.seeding import Random
 from data_tools.views import Objects
+from f3dkit.methods.lift.recipe import LiftRecipe
 from f3dkit.methods.lift.training.features import Features
 from f3dkit.methods.lift.training.room_truth import room_truth
-from f3dkit.recipes import LiftRecipe
 from f3dkit.training.batches import Arrays, part_of
 
 _MAX_OBJECTS = 16  # of one view; the rest are ignored

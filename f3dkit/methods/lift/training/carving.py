@@ -16,11 +16,11 @@ from f3dkit.methods.lift.network.fronts import likeliest_front
 from f3dkit.methods.lift.network.geometry import heading, level_axes, object_axes
 from f3dkit.methods.lift.network.heads import LiftHeads
 from f3dkit.methods.lift.network.room import RoomOutputs
+from f3dkit.methods.lift.recipe import LiftRecipe
 from f3dkit.methods.lift.training.batches import collate_tokens
 from f3dkit.methods.lift.training.losses import shape_loss
 from f3dkit.methods.lift.training.task import read_room
 from f3dkit.models.weights import load_weights
-from f3dkit.recipes import LiftRecipe
 from f3dkit.runs import Run
 from f3dkit.training.batches import Arrays, Batch, Collate
 from f3dkit.training.tasks import Figures, Task

@@ -17,8 +17,8 @@ from data_tools.store.workspace import VIEWS, Job, Plan, Workspace
 from data_tools.views import View
 from f3dkit.methods.lift.network.backbone import CHANNELS, Backbone
 from f3dkit.methods.lift.network.canvas import Window
+from f3dkit.methods.lift.recipe import LiftRecipe
 from f3dkit.methods.lift.training.snapshots import as_snapshot
-from f3dkit.recipes import LiftRecipe
 
 VERSION = 1
 _SAMPLES = 7  # along each side of a token, of the maps

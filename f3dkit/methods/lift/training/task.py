@@ -13,10 +13,10 @@ from f3dkit.devices import to_device
 from f3dkit.losses.voxels import mean_iou
 from f3dkit.methods.lift.network.heads import COVERAGE, LiftHeads
 from f3dkit.methods.lift.network.room import RoomOutputs
+from f3dkit.methods.lift.recipe import LiftRecipe
 from f3dkit.methods.lift.training.batches import collate_tokens
 from f3dkit.methods.lift.training.losses import object_losses, region_losses, room_losses, shape_loss, vote_losses
 from f3dkit.models.weights import load_weights
-from f3dkit.recipes import LiftRecipe
 from f3dkit.runs import Run
 from f3dkit.training.batches import Batch
 from f3dkit.training.tasks import Figures, Task

@@ -1,0 +1,59 @@
+"""What a recipe for lift can say, and the built-in values."""
+
+from dataclasses import replace
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+from pydantic.dataclasses import dataclass
+
+from data_tools.settings import PresetName
+from f3dkit.recipes.settings import STRICT, Count, Recipe, Schedule, Share
+
+HeadWidth = Annotated[int, Field(gt=0, multiple_of=8)]
+
+
+@dataclass(frozen=True, config=STRICT, kw_only=True)
+class LiftRecipe(Recipe):
+    possible_stages: ClassVar[tuple[str, ...]] = ("heads", "shapes")
+    always_in_key: ClassVar[tuple[str, ...]] = (
+        *Recipe.always_in_key, "heads", "shapes", "tokens", "snapshot_chance", "token_width", "object_width",
+        "corrections", "window_chance", "decoded_per_batch",
+    )  # fmt: skip
+    heads: Schedule
+    shapes: Schedule | None = None  # without it, shapes come from the heads alone
+    tokens: Annotated[int, Field(ge=24, le=4096)] = 588  # of each image: 28 × 21, for 392 × 294 pixels
+    snapshot_chance: Share = 0.7  # that a rendered training view is made to look like a snapshot
+    token_width: HeadWidth = 160
+    object_width: HeadWidth = 256
+    corrections: Annotated[int, Field(ge=0, le=4)] = 2  # times that each 3D box is compared with its 2D box
+    window_chance: Share = 0.6  # that a batch sees only part of each view
+    decoded_per_batch: Count = 32  # limits the objects that get the shape loss
+
+
+_HEADS = Schedule(
+    epochs=6,
+    batch_size=16,
+    learning_rate=2.5e-3,
+    final_rate_share=0.01,
+    warmup_steps=30,
+    optimizer="muon",
+    weight_decay=0.1,
+    max_gradient_norm=5,
+)
+_SHAPES = replace(_HEADS, epochs=2, batch_size=8, learning_rate=3e-3, weight_decay=0.05)
+_LIFT = LiftRecipe(name="lift", heads=_HEADS, shapes=_SHAPES, flips=True, validation_batches=25)
+_DEMO = replace(_LIFT, heads=replace(_HEADS, warmup_steps=10), tokens=108, validation_batches=5)
+
+
+def lift_recipe(preset: PresetName) -> LiftRecipe:
+    return _DEMO if preset == "demo" else _LIFT
+
+
+def fine_tuning_recipe(recipe: LiftRecipe, has_carver: bool) -> LiftRecipe:
+    """With schedules for a few hundred new images."""
+
+    def gentle(schedule: Schedule) -> Schedule:
+        return replace(schedule, epochs=12, learning_rate=2e-4, warmup_steps=10)
+
+    shapes = gentle(recipe.shapes) if recipe.shapes and has_carver else None
+    return replace(recipe, heads=gentle(recipe.heads), shapes=shapes, max_steps=None)
