@@ -55,12 +55,14 @@ class Method[R: Recipe](Protocol):
 
     def check(self, recipe: R) -> None:
         """Refuse settings that can't work: now, and not hours later when their stage starts."""
+        return
 
     def prepare(self, training: Training, stages: Sequence[str], resumed: RunRecord | None) -> None:
         """Refuse data that it can't learn from, and add what is the method's own to `training.run.record`.
 
         The voxels and views are built. The run isn't saved yet, and `resumed` is what its folder held before.
         """
+        return
 
     @abstractmethod
     def stage_keys(self, recipe: R, record: RunRecord) -> dict[str, str]:
@@ -68,6 +70,7 @@ class Method[R: Recipe](Protocol):
 
     def prepare_stage(self, training: Training, stage: str) -> None:
         """Build what the stage reads. Only the team's leader is called, and only if the stage has to be trained."""
+        return
 
     @abstractmethod
     def task(self, training: Training, stage: str) -> Task[Any]:

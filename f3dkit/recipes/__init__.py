@@ -28,8 +28,4 @@ def __getattr__(name: str) -> Any:
         return all_methods()["lift"].recipe_type
     if name == "RECIPES":
         return all_methods()["factored3d"].recipes
-    if name == "ObjectStage":
-        from f3dkit.methods.factored3d.recipe import ObjectStage
-
-        return ObjectStage
     raise AttributeError(name)

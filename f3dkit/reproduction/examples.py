@@ -13,8 +13,8 @@ from f3dkit.evaluation.report import Evaluation
 from f3dkit.evaluation.scene_iou import is_confident
 from f3dkit.export.drawing import shaded, sheet
 from f3dkit.export.surfaces import grid_mesh
-from f3dkit.recipes import ObjectStage
-from f3dkit.training.batches import choose_boxes
+from f3dkit.methods.factored3d.batches import choose_boxes
+from f3dkit.methods.factored3d.recipe import ObjectStage
 
 _TILE = 112
 _CUE_OBJECTS = 10

@@ -103,12 +103,3 @@ def _as_tensor(array: np.ndarray) -> Tensor:
 @lru_cache(maxsize=32)
 def _shuffle(seed: tuple[object, ...], epoch: int, count: int) -> np.ndarray:
     return Random(seed, "epoch", epoch).permutation(count)
-
-
-def __getattr__(name: str) -> Any:
-    """Until the report's examples import it from the method's folder."""
-    if name == "choose_boxes":
-        from f3dkit.methods.factored3d.batches import choose_boxes
-
-        return choose_boxes
-    raise AttributeError(name)

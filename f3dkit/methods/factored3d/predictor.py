@@ -25,6 +25,7 @@ _DECODED_AT_ONCE = 32
 
 class Factored3D:
     default_min_score = 0.7
+    classes: tuple[str, ...] = ()  # it names none
 
     def __init__(self, run: Run, device: torch.device) -> None:
         assert run.last_stage
@@ -50,6 +51,7 @@ class Factored3D:
 
 
 class _Study:
+    looks_like_a_room = True  # it can't tell
     proposals: np.ndarray | None = None  # in the image that the network sees, if they are known
 
     @torch.inference_mode()
