@@ -1,0 +1,93 @@
+"""The doors, drawers and handles of fitted units. Each front stands on the plane z = 0 and faces +z."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from data_tools.synth.parts import Parts
+
+type Interval = tuple[float, float]
+type DoorStyle = Literal["slab", "shaker", "raised"]
+type UnitKind = Literal["doors", "drawer_over_doors", "drawers", "glazed", "sink", "bay"]  # a bay awaits an appliance
+
+DOOR_STYLES: tuple[DoorStyle, ...] = ("slab", "shaker", "raised")
+FRONT_M = 0.02  # the thickness of a door
+HANDLE_M = 0.03  # how far a handle stands out
+_WIDEST_DOOR_M = 0.62
+_TOP_DRAWER_M = 0.17
+_REVEAL_M = {"slab": 0.004, "shaker": 0.005, "raised": 0.007}  # the gap around a front
+# A front's section from its edge inwards, as (inset, z) pairs.
+_MOULDINGS = {
+    "slab": ((0, FRONT_M),),
+    "shaker": ((0, FRONT_M), (0.06, FRONT_M), (0.068, 0.008)),
+    "raised": ((0, 0.014), (0.007, FRONT_M), (0.055, FRONT_M), (0.066, 0.005), (0.076, 0.005), (0.1, 0.018)),
+}
+
+
+@dataclass(frozen=True)
+class Unit:
+    kind: UnitKind
+    width_m: float
+
+
+def side_by_side(units: tuple[Unit, ...]) -> list[tuple[Unit, Interval]]:
+    """Each unit with its range of x, the whole row centred on zero."""
+    edges = np.cumsum([0, *(unit.width_m for unit in units)])
+    return list(zip(units, pairwise((edges - edges[-1] / 2).tolist()), strict=True))
+
+
+def shadow_gap(p: Parts, x: Interval, y: Interval) -> None:
+    """The darkness that shows between fronts."""
+    p.box("dark", (x[0] + 0.002, x[1] - 0.002), (y[0] + 0.008, y[1] - 0.008), (-0.004, 0.002))
+
+
+def front(p: Parts, style: DoorStyle, x: Interval, y: Interval) -> None:
+    section = np.array([(0, 0), *_MOULDINGS[style]])
+    insets = section[:, 0] * min(1, min(np.ptp(x), np.ptp(y)) / 0.3) + _REVEAL_M[style]
+    rings = [
+        [(x[0] + d, y[0] + d, z), (x[1] - d, y[0] + d, z), (x[1] - d, y[1] - d, z), (x[0] + d, y[1] - d, z)]
+        for d, z in zip(insets, section[:, 1], strict=True)
+    ]
+    p.loft("cabinet", np.array(rings))
+
+
+def handle(p: Parts, style: DoorStyle, x: float, y: float, upright: bool) -> None:
+    """A knob on a raised panel, and a bar on any other."""
+    length, thickness = {"slab": (0.18, 0.012), "shaker": (0.11, 0.012), "raised": (0.028, 0.028)}[style]
+    dx, dy = (thickness / 2, length / 2) if upright else (length / 2, thickness / 2)
+    p.box("metal", (x - dx, x + dx), (y - dy, y + dy), (0.004, FRONT_M + HANDLE_M))
+
+
+def doors(p: Parts, style: DoorStyle, x: Interval, y: Interval, grip_y: float, glazed: bool = False) -> None:
+    """One door, or a pair that meet in the middle."""
+    leaves = pairwise(np.linspace(*x, 3 if np.ptp(x) > _WIDEST_DOOR_M else 2).tolist())
+    for index, (left, right) in enumerate(leaves):
+        front(p, "shaker" if glazed else style, (left, right), y)
+        handle(p, style, left + 0.038 if index else right - 0.038, grip_y, upright=True)
+        if glazed:
+            p.box("glass", (left + 0.07, right - 0.07), (y[0] + 0.07, y[1] - 0.07), (0.004, 0.012))
+            for level in np.linspace(*y, 4)[1:-1]:
+                p.box("cabinet", (left + 0.06, right - 0.06), (level - 0.008, level + 0.008), (0.004, 0.017))
+
+
+def drawer(p: Parts, style: DoorStyle, x: Interval, y: Interval) -> None:
+    front(p, style, x, y)
+    handle(p, style, sum(x) / 2, max(sum(y) / 2, y[1] - 0.1), upright=False)
+
+
+def base_fronts(p: Parts, style: DoorStyle, kind: UnitKind, x: Interval, y: Interval) -> None:
+    """The face of one unit under a worktop."""
+    shadow_gap(p, x, y)
+    rail = y[1] if kind == "doors" else y[1] - _TOP_DRAWER_M
+    if kind == "sink":
+        front(p, style, x, (rail, y[1]))
+    elif kind != "doors":
+        drawer(p, style, x, (rail, y[1]))
+    if kind == "drawers":
+        count = max(1, round((rail - y[0]) / (0.2 if np.ptp(x) < 0.5 else 0.3)))
+        for levels in pairwise(np.linspace(y[0], rail, count + 1).tolist()):
+            drawer(p, style, x, levels)
+    else:
+        doors(p, style, x, (y[0], rail), grip_y=rail - 0.12)
