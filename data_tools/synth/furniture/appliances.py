@@ -123,7 +123,12 @@ class Stove:
             right = left + self.width_m / self.ovens
             _door(p, (left, right), (0.04, drawer_y), 0.03, 0)
             _door(p, (left, right), (drawer_y, fascia_y), 0.03)
-            p.box("black_glass", (left + margin, right - margin), (drawer_y + margin, fascia_y - 0.08 - margin), (0, 0.033))
+            p.box(
+                "black_glass",
+                (left + margin, right - margin),
+                (drawer_y + margin, fascia_y - 0.08 - margin),
+                (0, 0.033),
+            )
             _grab_bar(p, handles, (left + 0.04, fascia_y - 0.05), (right - 0.04, fascia_y - 0.05), 0.03)
         if self.backguard_m:
             p.box("appliance", self.width_m, (_HOB_Y - 0.03, _HOB_Y + self.backguard_m), (back, back + 0.07), 0.012)

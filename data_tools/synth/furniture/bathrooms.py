@@ -113,7 +113,9 @@ def _pan(p: Parts, rng: Random, length: float, foot_y: float = 0, skirted: bool 
     p.box("porcelain", width * 0.75, (foot_y if skirted else rim_y - 0.12, rim_y), (0, length - bowl + 0.07), 0.02)
     with p.at((0, rim_y + 0.024, length - bowl + 0.02), "x", -np.pi / 2 if rng.chance(0.3) else 0):
         levels = ((1, 0), (1, 0.014), (0.9, 0.024))
-        p.loft("porcelain", np.array([ring(width * s, (bowl - 0.02) * s, y, shape, bowl / 2 - 0.01) for s, y in levels]))
+        p.loft(
+            "porcelain", np.array([ring(width * s, (bowl - 0.02) * s, y, shape, bowl / 2 - 0.01) for s, y in levels])
+        )
 
 
 def _cistern(p: Parts, rng: Random, width: float, y: tuple[float, float], shape: float) -> None:
@@ -205,7 +207,10 @@ def shower_curtain(p: Parts, rng: Random) -> str:
     width, height = rng.uniform(0.4, 1.6), rng.uniform(1.6, 1.85)
     xs = np.linspace(0, width, round(width / rng.uniform(0.025, 0.045)))
     folds = np.sin(np.cumsum(rng.uniform(0.8, 1.8, len(xs)))) * rng.uniform(0.018, 0.035)
-    rings = [[(x, 0, z), (x, height, z / 2), (x, height, z / 2 + 0.004), (x, 0, z + 0.004)] for x, z in zip(xs, folds, strict=True)]
+    rings = [
+        [(x, 0, z), (x, height, z / 2), (x, height, z / 2 + 0.004), (x, 0, z + 0.004)]
+        for x, z in zip(xs, folds, strict=True)
+    ]
     p.loft(rng.pick(("white", "drape")), np.array(rings))
     return "shower_curtain"
 

@@ -218,7 +218,11 @@ def _slice(width: float, depth: float, y: float) -> list[tuple[float, float, flo
 
 
 def kettle(p: Parts, rng: Random) -> str:
-    finish, radius, height = rng.pick(("steel", "plastic", "appliance")), rng.uniform(0.07, 0.1), rng.uniform(0.14, 0.23)
+    finish, radius, height = (
+        rng.pick(("steel", "plastic", "appliance")),
+        rng.uniform(0.07, 0.1),
+        rng.uniform(0.14, 0.23),
+    )
     p.lathe(finish, [(radius, 0), (radius, height * 0.4), (radius * 0.7, height), (0.01, height + 0.015)], sides=12)
     p.rod(finish, (radius * 0.7, height * 0.6, 0), (radius + 0.04, height, 0), 0.018, 0.6, sides=6)
     grip = [(-radius * 0.6, height - 0.01, 0), (-radius - 0.045, height * 0.85, 0), (0.01 - radius, height * 0.2, 0)]

@@ -26,9 +26,7 @@ def hollow(p: Parts, finish: str, outside: Sequence[np.ndarray], mouth: np.ndarr
     """A vessel: its `outside` rings from the bottom up, then a bowl that sinks from `mouth` to a plughole."""
     centre = mouth.mean(0)
     drop = np.array([0, floor_y - centre[1], 0])
-    bowl = [
-        centre + (mouth - centre) * scale + drop * share for scale, share in ((0.95, 0.2), (0.86, 0.85), (0.68, 1))
-    ]
+    bowl = [centre + (mouth - centre) * scale + drop * share for scale, share in ((0.95, 0.2), (0.86, 0.85), (0.68, 1))]
     p.loft(finish, np.array([*outside, mouth, *bowl]))
     p.lathe("metal", [(0.025, -0.004), (0.025, 0.002)], centre + drop, sides=8)
 

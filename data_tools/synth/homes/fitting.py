@@ -94,7 +94,9 @@ def keep_clear(f: Furnisher, item: Item, depth_m: float) -> None:
 
 def resized(piece: Piece, width: float | None = None, height: float | None = None, depth: float | None = None) -> Piece:
     """With its model's own size where none is given."""
-    size = [own if given is None else given for own, given in zip(piece.model.size_m, (width, height, depth), strict=True)]
+    size = [
+        own if given is None else given for own, given in zip(piece.model.size_m, (width, height, depth), strict=True)
+    ]
     return replace(piece, size_m=np.array(size))
 
 
@@ -118,7 +120,12 @@ def filling(piece: Piece, stretch: Stretch, bottom_y: float = 0, height: float |
 
 
 def fill(
-    f: Furnisher, piece: Piece | None, stretch: Stretch, bottom_y: float = 0, height: float | None = None, gap_m: float = 0
+    f: Furnisher,
+    piece: Piece | None,
+    stretch: Stretch,
+    bottom_y: float = 0,
+    height: float | None = None,
+    gap_m: float = 0,
 ) -> Item | None:
     if piece is None:
         return None

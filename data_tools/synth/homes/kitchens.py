@@ -127,7 +127,9 @@ class _Kitchen:
         for gap in gaps:
             piece = self._unit("sink_run" if gap is wet else "base_run", gap.length)
             if piece and gap is wet:
-                piece = min((piece, replace(piece, mirrored=not piece.mirrored)), key=lambda p: self._awkwardness(p, gap))
+                piece = min(
+                    (piece, replace(piece, mirrored=not piece.mirrored)), key=lambda p: self._awkwardness(p, gap)
+                )
             if counter := fill(self.f, piece, gap, height=self.worktop_y):
                 self.counters.append(counter)
                 if gap is wet:
@@ -159,7 +161,8 @@ class _Kitchen:
 
     def _over_stove(self, slot: Stretch) -> bool:
         """A hood or a microwave. Returns whether it is a microwave."""
-        role = self.rng.pick(("hood", "hood", "chimney_hood", *["range_microwave"] * 3 * (0.7 < slot.length < 0.8)))
+        takes_microwave = 0.7 < slot.length < 0.8 and self.rng.chance(0.5)
+        role = "range_microwave" if takes_microwave else self.rng.pick(("hood", "hood", "chimney_hood"))
         if role == "chimney_hood":
             bottom_y = self.rng.uniform(1.55, 1.68)
             fill(self.f, self._appliance(role), slot, bottom_y, self.f.room.height_m - bottom_y - JOINT_M)
@@ -172,7 +175,9 @@ class _Kitchen:
             return
         for gap in free_parts(self.f, self._into_corners(run), _UPPER_DEPTH_M, self.upper_y):
             if gap.length > _NARROWEST_UNIT_M:
-                fill(self.f, self._unit("wall_run", gap.length), gap, self.upper_y[0], self.upper_y[1] - self.upper_y[0])
+                fill(
+                    self.f, self._unit("wall_run", gap.length), gap, self.upper_y[0], self.upper_y[1] - self.upper_y[0]
+                )
 
     def _into_corners(self, run: Stretch) -> Stretch:
         """The run, lengthened over any worktop that it abuts."""
@@ -195,7 +200,10 @@ class _Kitchen:
     def _island(self) -> bool:
         """Parallel to a run across an aisle, or else a peninsula from the end of one."""
         for _ in range(12):
-            piece, run = matching(self.f, self.look + self.rng.chance(0.15), f"island:{self.style}"), self.rng.pick(self.runs)
+            piece, run = (
+                matching(self.f, self.look + self.rng.chance(0.15), f"island:{self.style}"),
+                self.rng.pick(self.runs),
+            )
             if piece is None:
                 return False
             piece = resized(piece, height=self.worktop_y)
@@ -205,13 +213,19 @@ class _Kitchen:
                 along, out = run.middle + side * (run.length - depth) / 2, _BASE_DEPTH_M + 0.004 + width / 2
                 item = Item(piece, run.wall.point(along, out), run.wall.yaw - side * np.pi / 2, 0)
             else:
-                along, out = run.middle + self.rng.uniform(-0.6, 0.6), _BASE_DEPTH_M + self.rng.uniform(1, 1.2) + depth / 2
+                along, out = (
+                    run.middle + self.rng.uniform(-0.6, 0.6),
+                    _BASE_DEPTH_M + self.rng.uniform(1, 1.2) + depth / 2,
+                )
                 item = Item(piece, run.wall.point(along, out), run.wall.yaw + np.pi, 0)
             around = item.footprint.buffer(0.8, join_style="mitre")
             if is_peninsula:
                 around = around.intersection(run.widened(9).floor(9, _BASE_DEPTH_M + 0.1))
                 joint = item.footprint.buffer(0.3)
-                if any(joint.intersects(other.footprint) for other in self.f.with_role("refrigerator", "stove", "dishwasher")):
+                if any(
+                    joint.intersects(other.footprint)
+                    for other in self.f.with_role("refrigerator", "stove", "dishwasher")
+                ):
                     continue
             if self.f._is_walkable(around) and (island := self.f.at(piece, item.xz, item.yaw)):
                 self.counters.append(island)
