@@ -48,7 +48,7 @@ def generate(
     from data_tools.store.workspace import Workspace
 
     workspace = Workspace(root, workers)
-    settings = workspace.settings.changed(**changes)
+    settings = step.chosen_settings(workspace, changes)
     stated = {name: value for name, value in conventions.items() if value}
     step.generate(workspace, settings, rooms or settings.data.rooms, seed, catalogs, stated)
     models, houses = workspace.summary("models"), workspace.summary("houses")

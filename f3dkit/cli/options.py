@@ -7,8 +7,9 @@ from typing import Any, get_args
 
 import click
 
-from data_tools.classes import CLASSES, words
+from data_tools.classes import words
 from data_tools.settings import DATA_PRESETS, CameraRule
+from data_tools.taxonomy import ALL_CLASSES, PAPER_CLASSES
 
 workspace = click.option(
     "--workspace",
@@ -40,14 +41,16 @@ def _class_names(_context: click.Context, _parameter: click.Parameter, text: str
     names = [words(name) for name in text.split(",")]
     if not all(names):
         raise click.BadParameter("Give names between commas, such as bed,chair or +wardrobe.")
-    return tuple(sorted({*names, *(CLASSES if text.lstrip().startswith("+") else ())}))
+    adds = ("+",) if text.lstrip().startswith("+") else ()  # `Settings.changed` expands this, and "all"
+    return (*adds, *sorted(set(names)))
 
 
 classes = click.option(
     "--classes",
     metavar="NAMES",
     callback=_class_names,
-    help=f"To predict. +wardrobe,lamp adds to the default ones.  [default: {','.join(CLASSES)}]",
+    help=f"To predict. +wardrobe,lamp adds to the default ones; all is the {len(ALL_CLASSES)} built-in ones.  "
+    f"[default: {','.join(PAPER_CLASSES)}; all for a new lift workspace]",
 )
 
 
