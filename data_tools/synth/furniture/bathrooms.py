@@ -111,7 +111,7 @@ def _pan(p: Parts, rng: Random, length: float, foot_y: float = 0, skirted: bool 
     ]
     hollow(p, "porcelain", outside, ring(width - 0.12, bowl - 0.14, rim_y + 0.02, shape, z), rim_y - 0.14)
     p.box("porcelain", width * 0.75, (foot_y if skirted else rim_y - 0.12, rim_y), (0, length - bowl + 0.07), 0.02)
-    with p.at((0, rim_y + 0.024, length - bowl + 0.02), "x", -np.pi / 2 if rng.chance(0.3) else 0):
+    with p.at((0, rim_y + 0.024, length - bowl + 0.02), "x", -np.pi / 2 if rng.chance(0.4) else 0):
         levels = ((1, 0), (1, 0.014), (0.9, 0.024))
         p.loft(
             "porcelain", np.array([ring(width * s, (bowl - 0.02) * s, y, shape, bowl / 2 - 0.01) for s, y in levels])
@@ -229,6 +229,11 @@ def shower_head(p: Parts, rng: Random) -> str:
     return "shower_head"
 
 
+def shower_wall(p: Parts, rng: Random) -> str:
+    p.box(rng.pick(("wall:tile", "wall:tile", "porcelain")), 1.5, 1.5, 0.008)
+    return "backsplash:shower"
+
+
 def shower_stall(p: Parts, rng: Random) -> str:
     """A tray in a frame. Clear glass is left out, since what lies behind it shows."""
     width, depth, bar = *rng.uniform(0.78, (1.15, 0.9)), rng.uniform(0.008, 0.018)
@@ -283,7 +288,7 @@ FAMILIES = (
     *(Family("bathtub", build, 4) for build in (drop_in, freestanding)),
     Family("bathtub", clawfoot, 2, held_out=True),
     Family("curtain", shower_curtain, 8),
-    Family("clutter", towel_rail, 6),
+    *(Family("clutter", build, 6) for build in (towel_rail, shower_wall)),
     Family("clutter", shower_rail),
     *(Family("clutter", build, 3) for build in (shower_head, shower_stall, toilet_roll, laundry_basket)),
 )

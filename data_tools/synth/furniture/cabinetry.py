@@ -17,7 +17,7 @@ FRONT_M = 0.02  # the thickness of a door
 HANDLE_M = 0.03  # how far a handle stands out
 _WIDEST_DOOR_M = 0.62
 _TOP_DRAWER_M = 0.17
-_REVEAL_M = {"slab": 0.004, "shaker": 0.005, "raised": 0.007}  # the gap around a front
+_REVEAL_M = {"slab": 0.0025, "shaker": 0.0025, "raised": 0.012}  # the gap around a front
 # A front's section from its edge inwards, as (inset, z) pairs.
 _MOULDINGS = {
     "slab": ((0, FRONT_M),),
@@ -38,9 +38,10 @@ def side_by_side(units: tuple[Unit, ...]) -> list[tuple[Unit, Interval]]:
     return list(zip(units, pairwise((edges - edges[-1] / 2).tolist()), strict=True))
 
 
-def shadow_gap(p: Parts, x: Interval, y: Interval) -> None:
-    """The darkness that shows between fronts."""
-    p.box("dark", (x[0] + 0.002, x[1] - 0.002), (y[0] + 0.008, y[1] - 0.008), (-0.004, 0.002))
+def shadow_gap(p: Parts, x: Interval, y: Interval, style: DoorStyle = "slab") -> None:
+    """The darkness that shows between fronts. Between raised panels, the frame shows instead."""
+    if style != "raised":
+        p.box("dark", (x[0] + 0.001, x[1] - 0.001), (y[0] + 0.008, y[1] - 0.008), (-0.004, 0.002))
 
 
 def front(p: Parts, style: DoorStyle, x: Interval, y: Interval) -> None:
@@ -64,12 +65,12 @@ def doors(p: Parts, style: DoorStyle, x: Interval, y: Interval, grip_y: float, g
     """One door, or a pair that meet in the middle."""
     leaves = pairwise(np.linspace(*x, 3 if np.ptp(x) > _WIDEST_DOOR_M else 2).tolist())
     for index, (left, right) in enumerate(leaves):
-        front(p, "shaker" if glazed else style, (left, right), y)
+        front(p, "shaker" if glazed and style == "slab" else style, (left, right), y)
         handle(p, style, left + 0.038 if index else right - 0.038, grip_y, upright=True)
         if glazed:
-            p.box("glass", (left + 0.07, right - 0.07), (y[0] + 0.07, y[1] - 0.07), (0.004, 0.012))
+            p.box("glass", (left + 0.07, right - 0.07), (y[0] + 0.07, y[1] - 0.07), (0.004, 0.019))
             for level in np.linspace(*y, 4)[1:-1]:
-                p.box("cabinet", (left + 0.06, right - 0.06), (level - 0.008, level + 0.008), (0.004, 0.017))
+                p.box("cabinet", (left + 0.06, right - 0.06), (level - 0.008, level + 0.008), (0.004, 0.022))
 
 
 def drawer(p: Parts, style: DoorStyle, x: Interval, y: Interval) -> None:
@@ -79,7 +80,7 @@ def drawer(p: Parts, style: DoorStyle, x: Interval, y: Interval) -> None:
 
 def base_fronts(p: Parts, style: DoorStyle, kind: UnitKind, x: Interval, y: Interval) -> None:
     """The face of one unit under a worktop."""
-    shadow_gap(p, x, y)
+    shadow_gap(p, x, y, style)
     rail = y[1] if kind == "doors" else y[1] - _TOP_DRAWER_M
     if kind == "sink":
         front(p, style, x, (rail, y[1]))

@@ -3,7 +3,7 @@
 A unit's role ends in its door style, as in "base_run:shaker", so that a room can choose units that match.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,8 +16,12 @@ from data_tools.synth.furniture.plumbing import INSET_DECK_M, INSET_DEPTH_M, INS
 from data_tools.synth.parts import Parts
 
 _OVERHANG_M = FRONT_M + cabinetry.HANDLE_M  # of a worktop beyond its carcass
-CUT_OUT_BACK_M, CUT_OUT_FRONT_M = 0.105, 0.075  # the worktop that is left behind a sink, and before it
 _BASE_KINDS: tuple[UnitKind, ...] = ("drawer_over_doors", "drawer_over_doors", "drawer_over_doors", "drawers", "doors")
+
+
+def cut_out_z(back: float, front: float) -> Interval:
+    """Where the hole for a sink lies between a worktop's edges."""
+    return max(back + 0.105, front - 0.525), front - 0.075
 
 
 @dataclass(frozen=True)
@@ -48,14 +52,15 @@ class Counter:
 
     def _around_cut_out(self, p: Parts, x: Interval, top: Interval, back: float) -> None:
         margin = max(0.05, (x[1] - x[0] - self.cut_out_m) / 2)
-        hole_x, hole_z = (x[0] + margin, x[1] - margin), (back + CUT_OUT_BACK_M, _OVERHANG_M - CUT_OUT_FRONT_M)
+        hole_x, hole_z = (x[0] + margin, x[1] - margin), cut_out_z(back, _OVERHANG_M)
         well_y = self.height_m - INSET_DEPTH_M - 0.03
-        p.box("cabinet", x, (self.plinth_m, well_y), (back, 0))
-        for finish, y, fore in (("cabinet", (well_y, top[0]), 0), ("countertop", top, _OVERHANG_M)):
-            p.box(finish, (x[0], hole_x[0]), y, (back, fore))
-            p.box(finish, (hole_x[1], x[1]), y, (back, fore))
-            p.box(finish, hole_x, y, (back, hole_z[0]))
-            p.box(finish, hole_x, y, (hole_z[1], fore))
+        carcass_z = (back + self.breakfast_bar_m, 0.0)
+        p.box("cabinet", x, (self.plinth_m, well_y), carcass_z)
+        for finish, y, z in (("cabinet", (well_y, top[0]), carcass_z), ("countertop", top, (back, _OVERHANG_M))):
+            p.box(finish, (x[0], hole_x[0]), y, z)
+            p.box(finish, (hole_x[1], x[1]), y, z)
+            p.box(finish, hole_x, y, (z[0], hole_z[0]))
+            p.box(finish, hole_x, y, (hole_z[1], z[1]))
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,7 @@ class WallUnits:
         if self.cornice:
             p.box("cabinet", width, (y[1], self.height_m), (0, _OVERHANG_M))
         for unit, x in cabinetry.side_by_side(self.units):
-            cabinetry.shadow_gap(p, x, y)
+            cabinetry.shadow_gap(p, x, y, self.style)
             cabinetry.doors(p, self.style, x, y, grip_y=0.12, glazed=unit.kind == "glazed")
 
 
@@ -112,8 +117,15 @@ def sink_run(p: Parts, rng: Random) -> str:
 def island(p: Parts, rng: Random) -> str:
     """Or a peninsula. Stools go at its back."""
     bar = rng.pick((0.03, rng.uniform(0.2, 0.35), rng.uniform(0.2, 0.35)))
-    counter = Counter(units_across(rng, rng.uniform(1.0, 2.5)), rng.pick(DOOR_STYLES))
-    replace(counter, depth_m=rng.uniform(0.62, 0.8) + bar, breakfast_bar_m=bar).build(p)
+    units = units_across(rng, rng.uniform(1.0, 2.5))
+    if rng.chance(0.25):
+        units = (
+            *units_across(rng, rng.uniform(0.4, 0.8)),
+            Unit("sink", 0.8),
+            *units_across(rng, rng.uniform(0.4, 0.8)),
+        )
+    counter = Counter(units, rng.pick(DOOR_STYLES), depth_m=rng.uniform(0.62, 0.8) + bar, breakfast_bar_m=bar)
+    counter.build(p)
     return f"island:{counter.style}"
 
 
@@ -160,7 +172,7 @@ def pantry(p: Parts, rng: Random) -> str:
     x, height = (-half, half), rng.uniform(2.1, 2.25)
     p.box("cabinet", x, (0.1, height), (-0.58, 0))
     p.box("cabinet", x, (0, 0.1), (-0.58, -0.06))
-    cabinetry.shadow_gap(p, x, (0.1, height))
+    cabinetry.shadow_gap(p, x, (0.1, height), style)
     cabinetry.doors(p, style, x, (0.1, split), grip_y=split - 0.15)
     cabinetry.doors(p, style, x, (split, height), grip_y=split + 0.15)
     return f"pantry:{style}"
@@ -259,7 +271,12 @@ def bottles(p: Parts, rng: Random) -> str:
     for index in range(rng.count(1, 3)):
         radius, height = rng.uniform(0.022, 0.04), rng.uniform(0.12, 0.3)
         profile = [(radius, 0), (radius, height * rng.uniform(0.6, 0.8)), (0.012, height * 0.86), (0.012, height)]
-        p.lathe(f"plastic:{index}", profile, (index * 0.08, 0, rng.uniform(0, 0.04)), sides=8)
+        p.lathe(
+            rng.pick((f"plastic:{index}", "white", "glass", "dark")),
+            profile,
+            (index * 0.08, 0, rng.uniform(0, 0.04)),
+            sides=8,
+        )
     return "bottles"
 
 
@@ -296,6 +313,22 @@ def dish_rack(p: Parts, rng: Random) -> str:
     return "kitchen_item"
 
 
+def packets(p: Parts, rng: Random) -> str:
+    left = 0.0
+    for index in range(rng.count(1, 3)):
+        width, height, depth = rng.uniform((0.06, 0.08, 0.05), (0.2, 0.3, 0.12))
+        p.box(rng.pick((f"art:{index}", "cardboard", "white")), (left, left + width), (0, height), depth)
+        left += width + 0.004
+    return "packets"
+
+
+def paper_towels(p: Parts, rng: Random) -> str:
+    radius = rng.uniform(0.045, 0.065)
+    p.lathe("paper", [(radius, 0.012), (radius, 0.28)], sides=10)
+    p.lathe("metal", [(0.075, 0), (0.075, 0.012), (0.008, 0.012), (0.008, 0.32)], sides=10)
+    return "kitchen_item"
+
+
 def pedal_bin(p: Parts, rng: Random) -> str:
     radius = rng.uniform(0.1, 0.18)
     height, finish = radius * rng.uniform(2.5, 3.8), rng.pick(("steel", "plastic", "appliance"))
@@ -316,7 +349,7 @@ FAMILIES = (
     Family("sink", single_bowl, 6),
     Family("sink", double_bowl, 6),
     Family("sink", bowl_and_a_half, 2, held_out=True),
-    *(Family("clutter", build, 5) for build in (backsplash, pot, bottles, jars, pedal_bin)),
+    *(Family("clutter", build, 5) for build in (backsplash, pot, bottles, jars, packets, pedal_bin)),
     *(Family("clutter", build, 2) for build in (hood, chimney_hood, kettle, toaster, coffee_maker)),
-    *(Family("clutter", build, 2) for build in (utensils, fruit_bowl, dish_rack)),
+    *(Family("clutter", build, 2) for build in (utensils, fruit_bowl, dish_rack, paper_towels)),
 )

@@ -11,7 +11,7 @@ INSET_DEPTH_M = 0.17  # from the underside of an inset sink to the worktop
 INSET_RIM_M = 0.02  # how far its rim laps over the worktop, at the sides and front
 INSET_DECK_M = 0.075  # and at the back, where the tap stands
 OVAL, ROUNDED, SQUARE = 2.0, 4.0, 40.0  # exponents of a superellipse
-_SIDES = 24
+_SIDES = 40
 
 
 def ring(width: float, depth: float, y: float, exponent: float, z: float = 0, x: float = 0) -> np.ndarray:

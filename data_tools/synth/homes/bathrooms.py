@@ -16,12 +16,12 @@ _BATH_STRETCH = 1.2  # how much longer a bath may be made, to reach from wall to
 def bathroom(f: Furnisher) -> None:
     rng, look = f.rng, int(f.rng.integers(2**31))
     has_bath = rng.chance(0.8) and _bath(f, look)
-    _basin(f, look)
-    if toilet := matching(f, look, "toilet", "toilet", "toilet", "toilet", "wall_toilet"):
+    if toilet := matching(f, look, "wall_toilet" if rng.chance(0.1) else "toilet"):
         _toilet(f, toilet)
-    if rng.chance(0.15 if has_bath else 0.7) and (stall := matching(f, look, "shower_stall")):
-        if slot := _stand(f, stall, clear_m=0.4, in_corner=True):
-            _hang(f, matching(f, look, "shower_head"), slot, 1.05)
+    _basin(f, look)
+    stall = matching(f, look, "shower_stall") if rng.chance(0.1 if has_bath else 0.7) else None
+    if slot := _stand(f, stall, clear_m=0.4, in_corner=True):
+        _hang(f, matching(f, look, "shower_head"), slot, 1.05)
     if rng.chance(0.1):
         _stand(f, f.pick("laundry"), clear_m=0.5)
     for _ in range(rng.count(0, 3)):
@@ -52,9 +52,10 @@ def utility_room(f: Furnisher) -> None:
         role = "sink_run" if rest.length > 0.9 and rng.chance(0.7) else "base_run"
         if counter := fill(f, fitting.nearest_in_width(f, look, f"{role}:{style}", rest.length), rest):
             fitting.set_in_sinks(f, counter, f.pick("kitchen_sink"))
+            fitting.set_in_dishwashers(f, counter, matching(f, look, "dishwasher"))
     for item in [item for item in f.items[first:] if item.bottom_y == 0]:
         fitting.keep_clear(f, item, 0.7)
-        fitting.scatter(f, item, 1, "bottles", "bottles", "laundry_basket", "small_item")
+        fitting.scatter(f, item, 1, "bottles", "bottles", "laundry_basket", "packets")
     for gap in free_parts(f, row.end_part(min(row.length, 3), at_start), 0.36, (1.45, 2.25)):
         if gap.length > 0.4 and rng.chance(0.75):
             fill(f, fitting.nearest_in_width(f, look, f"wall_run:{style}", gap.length), gap, 1.45)
@@ -68,7 +69,7 @@ def utility_room(f: Furnisher) -> None:
 
 def _slot(f: Furnisher, piece: Piece, clear_m: float, in_corner: bool, elbow_m: float, top_y: float) -> Stretch | None:
     """A place against a wall, with `clear_m` free in front of it, `elbow_m` at its sides, and nothing below `top_y`."""
-    width, _, depth = piece.size_m + (2 * elbow_m, 0, 0)
+    width, depth = piece.size_m[0] + 2 * elbow_m, piece.size_m[2]
     standing = [item.footprint for item in f.items if item.bottom_y < 0.5 and item.top_y > 0.1]
     outside = f._area.envelope.buffer(2).difference(f._area)
     slots = [
@@ -92,7 +93,7 @@ def _stand(
     """Place a fixture against a wall, and return the stretch that it takes."""
     slot = piece and _slot(f, piece, clear_m, in_corner, elbow_m, bottom_y + piece.size_m[1])
     if slot and (item := fill(f, piece, slot, bottom_y)):
-        fitting.keep_clear(f, item, clear_m)
+        fitting.keep_clear(f, item, clear_m, elbow_m)
         return slot
     return None
 
@@ -110,7 +111,7 @@ def _hang(f: Furnisher, piece: Piece | None, over: Stretch, bottom_y: float) -> 
 
 
 def _bath(f: Furnisher, look: int) -> bool:
-    is_built_in = f.rng.chance(0.8)
+    is_built_in = f.rng.chance(0.88)
     piece = matching(f, look, "bathtub" if is_built_in else "freestanding_bathtub")
     if piece is None:
         return False
@@ -125,7 +126,7 @@ def _bath(f: Furnisher, look: int) -> bool:
         gap = gap.end_part(length, at_start=gap.start < 0.01)
     if (bath := fill(f, piece, gap)) is None:
         return False
-    if f.rng.chance(0.7):
+    if f.rng.chance(0.85):
         _shower_over(f, bath, gap, look)
     return True
 
@@ -134,7 +135,7 @@ def _shower_over(f: Furnisher, bath: Item, stretch: Stretch, look: int) -> None:
     """Tiles around the bath, a shower at one end, and often a curtain."""
     rng, (length, _, depth) = f.rng, bath.size_m
     rail_y = min(rng.uniform(1.9, 2.05), f.room.height_m - 0.1)
-    tiles, head = matching(f, look, "backsplash"), matching(f, look, "shower_head")
+    tiles, head = matching(f, look, "backsplash:shower"), matching(f, look, "shower_head")
     for wall in fitting.whole_walls(f) if tiles else ():
         dry = [part.floor(0.1) for part in wall.without([bath.footprint], 0.02)]
         for wet in wall.without(dry, 0.02):
@@ -154,9 +155,8 @@ def _shower_over(f: Furnisher, bath: Item, stretch: Stretch, look: int) -> None:
 
 def _basin(f: Furnisher, look: int) -> None:
     """A vanity or a basin of its own, and a mirror or a cabinet above."""
-    for role in f.rng.pick((["vanity"] * 4, ["vanity"] * 4, ["vanity"] * 4, ["washstand"] * 2, [], [])) + [
-        f.rng.pick(("standing_basin", "standing_basin", "wall_basin"))
-    ]:
+    wish = f.rng.pick((*["vanity"] * 5, "washstand", "standing_basin", "standing_basin"))
+    for role in (*[wish] * 5, f.rng.pick(("standing_basin", "wall_basin"))):  # another model may be narrow enough
         piece, is_counter = matching(f, look, role), role in ("vanity", "washstand")
         bottom_y = (_BASIN_RIM_Y - _WALL_BASIN_DROP_M) * (role == "wall_basin")
         slot = piece and _slot(f, piece, 0.5, is_counter, 0 if is_counter else 0.08, top_y=f.rng.pick((1.2, 1.9)))
@@ -171,11 +171,11 @@ def _basin(f: Furnisher, look: int) -> None:
         f.at(matching(f, look, "vessel_basin"), item.xz, item.yaw, item.top_y)
     above = matching(f, look, "medicine_cabinet") if f.rng.chance(0.15) else f.pick("wall_mirror")
     if above:
-        width = min(slot.length * f.rng.uniform(0.7, 1), above.size_m[0] * 1.6)
+        width = min(slot.length * f.rng.uniform(0.7, 1), above.size_m[0] * 2.2)
         height = float(np.clip(above.size_m[1], 0.6, 0.95))
         fill(f, above, slot.part(slot.middle - width / 2, width), f.rng.uniform(1.05, 1.2), height)
     if is_counter:
-        fitting.scatter(f, item, f.rng.pick((0, 2, 5)), "bottles", "bottles", "small_item", "plant_small")
+        fitting.scatter(f, item, f.rng.pick((0, 2, 5)), *["bottles"] * 4, "small_item", "plant_small")
 
 
 def _toilet(f: Furnisher, piece: Piece) -> None:
@@ -183,6 +183,8 @@ def _toilet(f: Furnisher, piece: Piece) -> None:
     slot = _stand(f, piece, 0.45, False, 0.18, bottom_y) or _stand(f, piece, 0.25, False, 0.08, bottom_y)
     if slot is None:
         return
+    if piece.model.role == "toilet" and f.rng.chance(0.35):
+        fitting.rest_on(f, f.pick("bottles"), f.with_role("toilet")[-1], (0, 0.09 - piece.size_m[2] / 2))
     if (roll := f.pick("toilet_roll")) and f.rng.chance(0.7):
         beside = slot.widened(0.17).end_part(roll.size_m[0], f.rng.chance(0.5))
         fill(f, roll, beside, f.rng.uniform(0.55, 0.75))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
-from data_tools.synth.furniture.kitchens import CUT_OUT_BACK_M, CUT_OUT_FRONT_M
+from data_tools.synth.furniture.kitchens import cut_out_z
 from data_tools.synth.furniture.plumbing import INSET_DECK_M, INSET_DEPTH_M, INSET_RIM_M
 from data_tools.synth.placing import Furnisher, Item
 from data_tools.synth.shells import Wall
@@ -16,6 +16,7 @@ JOINT_M = 0.002  # between neighbours, which the furnisher doesn't let touch
 _AROUND_OPENINGS_M = 0.05
 _DRAWS = 20  # how many models are looked at to find one of the right width
 _PROBE_STEP_M = 0.01
+_BEHIND_DISHWASHER_M = 0.035
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,11 +86,13 @@ def is_free(f: Furnisher, stretch: Stretch, depth_m: float, y: tuple[float, floa
     return sum(part.length for part in free_parts(f, stretch, depth_m, y)) > stretch.length - JOINT_M
 
 
-def keep_clear(f: Furnisher, item: Item, depth_m: float) -> None:
-    """Reserve the floor before an item."""
+def keep_clear(f: Furnisher, item: Item, depth_m: float, elbow_m: float = 0) -> None:
+    """Reserve the floor before an item, and `elbow_m` of that at its sides."""
     half, _, front = item.size_m / 2
     corners = np.array([(-half, front), (half, front), (half, front + depth_m), (-half, front + depth_m)])
     f._kept_clear.append((item, shapely.Polygon(item.to_plan(corners))))
+    if elbow_m:
+        f._kept_clear.append((item, item.footprint.buffer(elbow_m, join_style="mitre")))
 
 
 def resized(piece: Piece, width: float | None = None, height: float | None = None, depth: float | None = None) -> Piece:
@@ -135,7 +138,8 @@ def fill(
 
 def cut_outs(f: Furnisher, counter: Item) -> list[tuple[float, float]]:
     """The ranges of its own x in which a counter's worktop has a hole."""
-    return _recesses(f, counter, np.array([0, 0.6, 0]), np.array([0.0, -1, 0]))
+    z = sum(cut_out_z(-counter.size_m[2] / 2, counter.size_m[2] / 2)) / 2
+    return _recesses(f, counter, np.array([0, 0.6, z / counter.size_m[2]]), np.array([0.0, -1, 0]))
 
 
 def bays(f: Furnisher, counter: Item) -> list[tuple[float, float]]:
@@ -158,14 +162,35 @@ def set_in_sinks(f: Furnisher, counter: Item, sink: Piece | None) -> None:
     """One in each hole of the worktop, with its rim resting on that."""
     if sink is None:
         return
-    back = -counter.size_m[2] / 2 + CUT_OUT_BACK_M - INSET_DECK_M
-    front = counter.size_m[2] / 2 - CUT_OUT_FRONT_M + INSET_RIM_M
+    hole_back, hole_front = cut_out_z(-counter.size_m[2] / 2, counter.size_m[2] / 2)
+    back, front = hole_back - INSET_DECK_M, hole_front + INSET_RIM_M
     for left, right in cut_outs(f, counter):
         piece = resized(sink, width=right - left + 2 * INSET_RIM_M, depth=front - back)
         xz = counter.to_plan(((left + right) / 2, (back + front) / 2))
         f.items.append(Item(piece, xz, counter.yaw, counter.top_y - INSET_DEPTH_M))
 
 
+def set_in_dishwashers(f: Furnisher, counter: Item, dishwasher: Piece | None) -> None:
+    """One in each bay, its door just proud of the others."""
+    if dishwasher is None:
+        return
+    for left, right in bays(f, counter):
+        piece = resized(dishwasher, right - left, counter.top_y - 0.04)
+        z = (piece.size_m[2] - counter.size_m[2]) / 2 + _BEHIND_DISHWASHER_M
+        f.items.append(Item(piece, counter.to_plan(((left + right) / 2, z)), counter.yaw, 0))
+
+
+def rest_on(f: Furnisher, piece: Piece | None, support: Item, own_xz: tuple[float, float]) -> None:
+    """At a given place on the support's real surface, which may lie below the top of its box."""
+    xz = support.to_plan(own_xz)
+    origin = support.to_model(np.array([[xz[0], support.top_y + 0.01, xz[1]]]))
+    hits = f._stock.caster(support.piece.model.id).first_hits(origin, np.array([0.0, -1, 0]))
+    if piece and hits.face[0] >= 0:
+        bottom_y = support.top_y + 0.01 - float(hits.distance[0]) * support.size_m[1]
+        f._add(Item(piece, xz, support.yaw, bottom_y), nested_in=support)
+
+
 def scatter(f: Furnisher, support: Item, mean_count: float, *roles: str) -> None:
     for _ in range(f.rng.poisson(mean_count)):
-        f.on_top(f.pick(*roles), support, facing_front=f.rng.chance(0.7))
+        if (piece := f.pick(*roles)) and piece.model.category != "lamp":
+            f.on_top(piece, support, facing_front=f.rng.chance(0.7))

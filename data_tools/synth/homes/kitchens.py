@@ -108,10 +108,12 @@ class _Kitchen:
         piece, gaps = self._appliance("stove"), self._gaps()
         if piece is None or not gaps:
             return None
-        for _ in range(25):
+        for attempt in range(30):
             gap, width = self.rng.pick(gaps), piece.size_m[0]
             spare = gap.length - width
-            before = self.rng.uniform(0.35, spare - 0.35) if spare > 1.5 else spare * self.rng.count(0, 1)
+            before = (
+                self.rng.uniform(0.35, spare - 0.35) if spare > 0.7 and attempt < 20 else spare * self.rng.count(0, 1)
+            )
             slot = gap.part(gap.start + before, width)
             sink_room = max(before, spare - before, *(other.length for other in gaps if other is not gap))
             height = piece.size_m[1] * self.worktop_y / 0.91
@@ -149,11 +151,7 @@ class _Kitchen:
 
     def _plumb_in(self, counter: Item) -> None:
         fitting.set_in_sinks(self.f, counter, self.f.pick("kitchen_sink"))
-        for left, right in fitting.bays(self.f, counter):
-            if washer := self._appliance("dishwasher"):
-                washer = resized(washer, right - left, self.worktop_y - 0.04)
-                out = counter.size_m[2] / 2 - 0.6 + washer.size_m[2] / 2 + 0.005  # its door just proud of the others
-                self.f.items.append(Item(washer, counter.to_plan(((left + right) / 2, out)), counter.yaw, 0))
+        fitting.set_in_dishwashers(self.f, counter, self._appliance("dishwasher"))
 
     def _bridge(self, slot: Stretch, bottom_y: float) -> None:
         if (height := self.upper_y[1] - bottom_y) > 0.25:
@@ -229,6 +227,7 @@ class _Kitchen:
                     continue
             if self.f._is_walkable(around) and (island := self.f.at(piece, item.xz, item.yaw)):
                 self.counters.append(island)
+                fitting.set_in_sinks(self.f, island, self.f.pick("kitchen_sink"))
                 self._stools(island)
                 return True
         return False
@@ -250,8 +249,8 @@ class _Kitchen:
                 return
 
     def _clutter(self) -> None:
-        messiness = self.rng.pick((0, 0.7, 1.5, 3, 4))  # things a metre; a kitchen for sale is bare
-        roles = (*["kitchen_item"] * 5, "bottles", "bottles", "pan", "small_item", "plant_small")
+        messiness = self.rng.pick((0, 0.7, 1.5, 3.5, 6))  # things a metre; a kitchen for sale is bare
+        roles = (*["kitchen_item"] * 5, "bottles", "bottles", "packets", "pan", "small_item", "plant_small")
         for counter in self.counters:
             fitting.scatter(self.f, counter, messiness * counter.size_m[0], *roles)
         for stove in self.f.with_role("stove"):
