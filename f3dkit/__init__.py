@@ -1,5 +1,6 @@
 """One photo of a room to a 3D scene."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,11 @@ def load(run: str | Path | None = None, *, workspace: str | Path | None = None, 
 
     The workspace is $F3D_WORKSPACE, else ./workspace, unless given.
     """
+    from data_tools.errors import InputError
     from f3dkit.predict.predictor import Predictor  # late, so that importing f3dkit doesn't load torch
     from f3dkit.runs import find_run
 
+    for argument, value in (("run", run), ("workspace", workspace)):
+        if not isinstance(value, str | os.PathLike | None):
+            raise InputError(f"{argument} is a name or a path, not {type(value).__name__}.")
     return Predictor(find_run(run, workspace), device)

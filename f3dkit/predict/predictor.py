@@ -1,26 +1,27 @@
 """The object that `f3dkit.load` returns."""
 
-import math
+import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, overload
 
 import numpy as np
-from pydantic import TypeAdapter, ValidationError
+import torch
 
-from data_tools.errors import InputError, explain
+from data_tools.errors import InputError
 from data_tools.frames import Camera
-from data_tools.photos import Photo, PhotoLike, read_photo
+from data_tools.photos import Photo, PhotoLike, is_photo_like, read_photo
 from f3dkit.devices import pick_device
 from f3dkit.methods.factored3d.predictor import Factored3D
 from f3dkit.methods.lift.inference.model import Lift
-from f3dkit.predict.boxes_file import GivenBox
-from f3dkit.predict.model import Model
+from f3dkit.predict.boxes_file import GivenBox, category_name, checked_boxes, unknown_class_message
+from f3dkit.predict.intrinsics import Intrinsics, given_camera, is_one_camera, unusual_camera_message
+from f3dkit.predict.model import Model, Study
 from f3dkit.recipes import LiftRecipe
 from f3dkit.runs import Run
 from f3dkit.scene import IntrinsicsSource, Scene
 
-Boxes = Sequence[GivenBox | Mapping[str, object]]
+type Boxes = Sequence[GivenBox | Mapping[str, object]]
 
 
 def load_model(run: Run, device: str) -> Model:
@@ -29,49 +30,73 @@ def load_model(run: Run, device: str) -> Model:
     return (Lift if isinstance(run.record.recipe, LiftRecipe) else Factored3D)(run, pick_device(device))
 
 
+class NotARoomError(InputError):
+    """The photo shows something else, such as a garden or a floor plan."""
+
+
 class Predictor:
-    def __init__(self, run: Run, device: str = "auto") -> None:
+    def __init__(self, run: Run, device: str | torch.device = "auto") -> None:
+        if not isinstance(device, str | torch.device):
+            raise InputError(f'device is a name such as "auto", "cpu" or "cuda", not {reprlib.repr(device)}.')
         self.run = run
-        self._model = load_model(run, device)
+        self._model = load_model(run, str(device))
 
     def predict(
         self,
         photo: PhotoLike | Photo,
-        intrinsics: Sequence[float] | None = None,
+        intrinsics: Intrinsics | None = None,
         boxes: Boxes | None = None,
         min_score: float | None = None,
+        *,
+        force: bool = False,
     ) -> Scene:
-        """`photo` is a path, a PIL image or an RGB array, and `intrinsics` is fx, fy, cx, cy in its pixels.
+        """`photo` is a path, a file's bytes, an open file, a PIL image or an RGB array.
 
-        With `boxes`, each {"box_2d": [x1, y1, x2, y2], "category": optional}, the scene has one object per box, in
-        order. Otherwise it has the objects found with at least `min_score`, best first.
+        `intrinsics` is fx, fy, cx, cy in its pixels, or their 3×3 matrix. With `boxes`, each
+        {"box_2d": [x1, y1, x2, y2], "category": optional}, the scene has one object per box, in order. Otherwise it has
+        the objects found with at least `min_score`, best first, and a photo that doesn't look like a room raises
+        `NotARoomError`, unless `force` is set.
         """
+        _check_options(min_score, force)
         photo, model = read_photo(photo), self._model
-        given = None if boxes is None else _checked(boxes, *photo.pixels.shape[1::-1])
+        given = None if boxes is None else checked_boxes(boxes, *photo.pixels.shape[1::-1])
         if given is None and not model.can_detect:
             raise InputError(f"The run {self.run.name} can't find objects before stage 2. Train on, or give boxes.")
-        study = model.study(photo.pixels, *photo_camera(photo, intrinsics))
+        camera, source = photo_camera(photo, intrinsics)
+        study = model.study(photo.pixels, camera, source)
         if given is None:
-            return study.find(model.default_min_score if min_score is None else min_score)
-        return study.given(np.reshape([box.box_2d for box in given], (-1, 4)), [box.category for box in given])
+            scene = study.find(model.default_min_score if min_score is None else float(min_score))
+        else:
+            scene = self._from_boxes(study, given)
+        if intrinsics is None and photo.exif_doubt:
+            scene = scene.with_warning("exif-resized" if camera else "exif-cropped", photo.exif_doubt)
+        if camera and (message := unusual_camera_message(camera)):
+            scene = scene.with_warning("unusual-intrinsics", message)
+        return scene
 
     def predict_many(
         self,
         photos: Iterable[PhotoLike | Photo],
-        intrinsics: Sequence[float] | Sequence[Sequence[float] | None] | None = None,
+        intrinsics: Intrinsics | Sequence[Intrinsics | None] | None = None,
         boxes: Sequence[Boxes | None] | None = None,
         min_score: float | None = None,
+        *,
+        force: bool = False,
     ) -> list[Scene]:
         """`intrinsics` are those of all the photos, or a list with each one's. `boxes` has each one's."""
+        _check_options(min_score, force)
+        if not _is_batch(photos):
+            raise InputError(f"photos is a list of photos, not {type(photos).__name__}.")
+        if boxes is not None and not _is_batch(boxes):
+            raise InputError(f"For several photos, boxes is a list with each one's boxes, not {type(boxes).__name__}.")
         photos = list(photos)
-        is_shared = intrinsics is None or all(isinstance(value, Real) for value in intrinsics)
-        cameras: Any = [intrinsics] * len(photos) if is_shared else intrinsics
-        boxes = [None] * len(photos) if boxes is None else boxes
+        cameras: Any = [intrinsics] * len(photos) if is_one_camera(intrinsics) else intrinsics
+        boxes = [None] * len(photos) if boxes is None else list(boxes)
         if not len(photos) == len(cameras) == len(boxes):
             raise InputError(
                 f"For {len(photos)} photos, there are {len(cameras)} intrinsics and {len(boxes)} box lists."
             )
-        return [self.predict(*own, min_score) for own in zip(photos, cameras, boxes, strict=True)]
+        return [self.predict(*own, min_score, force=force) for own in zip(photos, cameras, boxes, strict=True)]
 
     @overload
     def __call__(self, photo: PhotoLike | Photo, *options: Any, **named: Any) -> Scene: ...
@@ -79,31 +104,36 @@ class Predictor:
     def __call__(self, photo: Iterable[PhotoLike | Photo], *options: Any, **named: Any) -> list[Scene]: ...
     def __call__(self, photo: Any, *options: Any, **named: Any) -> Scene | list[Scene]:
         """`predict`, or `predict_many` for several photos or a 4D array."""
-        is_one = photo.ndim < 4 if isinstance(photo, np.ndarray) else isinstance(photo, PhotoLike | Photo)
-        return (self.predict if is_one else self.predict_many)(photo, *options, **named)
+        return (self.predict_many if _is_batch(photo) else self.predict)(photo, *options, **named)
+
+    def _from_boxes(self, study: Study, given: list[GivenBox]) -> Scene:
+        classes = getattr(self._model, "classes", ())
+        names = [category_name(box.category, classes) for box in given]
+        scene = study.given(np.reshape([box.box_2d for box in given], (-1, 4)), names)
+        for name in names:
+            if name and classes and name not in classes:
+                scene = scene.with_warning("unknown-class", unknown_class_message(name, classes))
+        return scene
 
 
-def photo_camera(photo: Photo, intrinsics: Sequence[float] | None) -> tuple[Camera | None, IntrinsicsSource]:
+def photo_camera(photo: Photo, intrinsics: Intrinsics | None) -> tuple[Camera | None, IntrinsicsSource]:
     height, width, _ = photo.pixels.shape
     if intrinsics is not None:
-        values = [float(value) for value in intrinsics]
-        if len(values) != 4 or not all(map(math.isfinite, values)) or min(values[:2]) < max(width, height) / 20:
-            raise InputError(f"The intrinsics {values} are not fx, fy, cx, cy in pixels for a {width}×{height} photo.")
-        if not (0 <= values[2] <= width and 0 <= values[3] <= height):
-            raise InputError(f"The principal point {values[2:]} is outside the {width}×{height} photo.")
-        return Camera(width, height, *values), "given"
+        return given_camera(intrinsics, width, height), "given"
     if photo.exif_focal_px:
         return Camera.centred(width, height, photo.exif_focal_px), "exif"
     return None, "assumed"
 
 
-def _checked(boxes: Boxes, width: int, height: int) -> list[GivenBox]:
-    try:
-        given = TypeAdapter(list[GivenBox]).validate_python(boxes)
-    except ValidationError as error:
-        raise InputError(f"Box {explain(error)}") from error
-    for box in given:
-        x1, y1, x2, y2 = box.box_2d
-        if min(x2, width) - max(x1, 0) < 1 or min(y2, height) - max(y1, 0) < 1:
-            raise InputError(f"The box {list(box.box_2d)} covers no whole pixel of the {width}×{height} photo.")
-    return given
+def _is_batch(value: object) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim == 4
+    return isinstance(value, Iterable) and not isinstance(value, Mapping) and not is_photo_like(value)
+
+
+def _check_options(min_score: object, force: object) -> None:
+    is_score = isinstance(min_score, Real) and not isinstance(min_score, bool) and 0 <= float(min_score) <= 1
+    if min_score is not None and not is_score:
+        raise InputError(f"min_score is a number from 0 to 1, not {reprlib.repr(min_score)}.")
+    if not isinstance(force, bool | np.bool_):
+        raise InputError(f"force is True or False, not {reprlib.repr(force)}.")
