@@ -25,6 +25,7 @@ class Study(Protocol):
 class Model(Protocol):
     can_detect: bool
     default_min_score: float
+    classes: tuple[str, ...]  # those that it can name; none if it has no class head
 
     def study(self, pixels: np.ndarray, camera: Camera | None, source: IntrinsicsSource) -> Study:
         """With no camera, the model supplies one."""

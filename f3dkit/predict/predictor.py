@@ -11,23 +11,14 @@ import torch
 from data_tools.errors import InputError
 from data_tools.frames import Camera
 from data_tools.photos import Photo, PhotoLike, is_photo_like, read_photo
-from f3dkit.devices import pick_device
-from f3dkit.methods.factored3d.predictor import Factored3D
-from f3dkit.methods.lift.inference.model import Lift
+from f3dkit.methods import load_model
 from f3dkit.predict.boxes_file import GivenBox, category_name, checked_boxes, unknown_class_message
 from f3dkit.predict.intrinsics import Intrinsics, given_camera, is_one_camera, unusual_camera_message
 from f3dkit.predict.model import Model, Study
-from f3dkit.recipes import LiftRecipe
 from f3dkit.runs import Run
 from f3dkit.scene import IntrinsicsSource, Scene
 
 type Boxes = Sequence[GivenBox | Mapping[str, object]]
-
-
-def load_model(run: Run, device: str) -> Model:
-    if not run.can_predict:
-        raise InputError(f"The run {run.name} has no object network yet. Finish it with `f3d train`.")
-    return (Lift if isinstance(run.record.recipe, LiftRecipe) else Factored3D)(run, pick_device(device))
 
 
 class NotARoomError(InputError):
@@ -107,7 +98,7 @@ class Predictor:
         return (self.predict_many if _is_batch(photo) else self.predict)(photo, *options, **named)
 
     def _from_boxes(self, study: Study, given: list[GivenBox]) -> Scene:
-        classes = getattr(self._model, "classes", ())
+        classes = self._model.classes
         names = [category_name(box.category, classes) for box in given]
         scene = study.given(np.reshape([box.box_2d for box in given], (-1, 4)), names)
         for name in names:
