@@ -3,8 +3,8 @@
 import numpy as np
 
 from data_tools.seeding import Random
-from data_tools.synth.furniture.family import Family
 from data_tools.synth.furniture.casework import picture_frame
+from data_tools.synth.furniture.family import Family
 from data_tools.synth.parts import Parts
 
 
