@@ -59,20 +59,21 @@ def _importer(name: str, **first_settings: str) -> Callable[[Callable[..., Listi
                 for kind, n in (("houses", counts.houses), ("photos", counts.photos))
             ]
             click.echo(f"The workspace holds {', '.join(held)}\nFurniture: {listing(counts.objects)}")
-            _report(outcome.problems, root / "skipped.txt")
+            _report(outcome.problems, root)
 
         return import_.command(name)(command)
 
     return decorate
 
 
-def _report(problems: list[Problem], log_path: Path) -> None:
-    from data_tools.store.files import write_text
+def _report(problems: list[Problem], root: Path) -> None:
+    from data_tools.store.ledger import ledger_of
 
-    log_path.unlink(missing_ok=True)
+    ledger = ledger_of(root)
+    ledger.remove(name for name in ledger.names() if name.startswith("skipped"))
     if not problems:
         return
-    write_text(log_path, "".join(f"{problem}\n" for problem in problems))
+    log_path = ledger.write("skipped.txt", "".join(f"{problem}\n" for problem in problems).encode(errors="replace"))
     counts = Counter[str]()
     for problem in sorted(problems, key=lambda problem: not problem.failed):
         counts[problem.kind] += 1
