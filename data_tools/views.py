@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from data_tools.boxes import mirror_boxes
-from data_tools.classes import classify
 from data_tools.cuboids import cuboid
 from data_tools.frames import Camera, quarter_turns, turned_sizes
 from data_tools.seeding import digest
 from data_tools.settings import Split
 from data_tools.tables import Table
+from data_tools.taxonomy import classify
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from data_tools.houses import House, HouseInfo, Model, ModelInfo, Placement, Roo
 from data_tools.meshes import Material, Mesh, join
 from data_tools.settings import Split
 from data_tools.sources.items import Reading
+from data_tools.taxonomy import category_by_size
 
 DEFAULT_ROOM_HEIGHT_M = 2.6
 _MAX_PLACEMENTS = 2**16 - 2  # instance maps have 16 bits
@@ -33,7 +34,7 @@ def imported_model(
     size, centre = model_size(extent), upright.vertices.min(0) + extent / 2
     info = ModelInfo(
         id=model_id,
-        category=category,
+        category=category_by_size(description, size) if category == "other" else category,
         role=None,
         family=model_id.partition("/")[0],
         size_m=size,

@@ -12,7 +12,6 @@ import numpy as np
 from pydantic import BaseModel, TypeAdapter
 from scipy.spatial.transform import Rotation
 
-from data_tools.classes import first_match
 from data_tools.errors import InputError, explain
 from data_tools.frames import transform
 from data_tools.houses import House, Model, Vector
@@ -22,6 +21,7 @@ from data_tools.settings import Split
 from data_tools.sources.assembly import HouseBuilder, imported_model, room_above
 from data_tools.sources.items import Item, Listing, Reading
 from data_tools.sources.mesh_files import read_mesh, read_texture
+from data_tools.sources.names import first_match
 from data_tools.sources.splits import Splits
 from data_tools.sources.trees import Disk, read_file, stamp, visible
 

@@ -10,7 +10,6 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import BaseModel, field_validator, model_validator
 
-from data_tools.classes import CLASSES, classify
 from data_tools.errors import InputError, explain
 from data_tools.frames import transform
 from data_tools.houses import Model, ModelInfo, model_size
@@ -19,6 +18,7 @@ from data_tools.sources.catalog import Entry
 from data_tools.sources.mesh_files import MESH_SUFFIXES, read_mesh
 from data_tools.sources.trees import Disk, file_checksum
 from data_tools.synth.roles import catalogue_role, is_held_out
+from data_tools.taxonomy import PAPER_CLASSES, classify
 
 CONVENTIONS_FILE = "catalog.toml"
 _CONVENTIONS_NAMES = re.compile(r"catalog(ue)?\.toml(\.txt)?", re.IGNORECASE)  # Notepad adds .txt unseen
@@ -53,7 +53,7 @@ class Conventions(BaseModel, frozen=True, extra="forbid"):
         return transform(np.array([np.cross(up, front), up, front]) * METRES_PER_UNIT[self.units], np.zeros(3))
 
 
-def list_folder(root: Path, stated: dict[str, str], classes: tuple[str, ...] = CLASSES) -> list[Entry]:
+def list_folder(root: Path, stated: dict[str, str], classes: tuple[str, ...] = PAPER_CLASSES) -> list[Entry]:
     """`stated` gives units, up or front for the files that no catalog.toml covers."""
     entries, others = [], set()
     files = [path for path in sorted(root.rglob("*")) if path.is_file() and not _is_hidden(path.relative_to(root))]
@@ -81,7 +81,7 @@ def _is_hidden(path: Path) -> bool:
 def _category(folder_name: str) -> str:
     name = folder_name.strip().lower()
     singular = _FOLDER_NAMES.get(name.removesuffix("s"), name.removesuffix("s"))
-    return singular if singular in CLASSES else name
+    return singular if singular in PAPER_CLASSES else name
 
 
 def _conventions_for(path: Path, files: list[Path], stated: dict[str, str]) -> Conventions:
@@ -102,7 +102,7 @@ def _conventions_for(path: Path, files: list[Path], stated: dict[str, str]) -> C
 def _read_model(root: Path, path: Path, model_id: str, category: str, conventions: Conventions) -> Model:
     mesh = read_mesh(Disk(root), path.relative_to(root).as_posix())
     unit_mesh, size_m = mesh.moved(conventions.T_object_file()).in_unit_box()
-    if category in CLASSES and not _LONGEST_SIDE_M[0] <= size_m.max() <= _LONGEST_SIDE_M[1]:
+    if category in PAPER_CLASSES and not _LONGEST_SIDE_M[0] <= size_m.max() <= _LONGEST_SIDE_M[1]:
         raise InputError(
             f"{path} would be a {category} {size_m.max():.3g} m long, read in {conventions.units}. "
             f"State its units with --units or in {CONVENTIONS_FILE}."
@@ -113,6 +113,6 @@ def _read_model(root: Path, path: Path, model_id: str, category: str, convention
         role=catalogue_role(category, f"{category} {path.stem}", size_m, len(mesh.faces), known_indoor=True),
         family=model_id.split("/")[1],
         size_m=model_size(size_m),
-        held_out=category in CLASSES and is_held_out(unit_mesh),
+        held_out=category in PAPER_CLASSES and is_held_out(unit_mesh),
     )
     return Model(info, unit_mesh)

@@ -9,7 +9,6 @@ from zipfile import BadZipFile
 import javaproperties
 import numpy as np
 
-from data_tools.classes import CLASSES, first_match
 from data_tools.errors import InputError, explain
 from data_tools.frames import transform
 from data_tools.houses import Model, ModelInfo, model_size
@@ -17,8 +16,10 @@ from data_tools.meshes import Mesh
 from data_tools.seeding import digest
 from data_tools.sources.catalog import Entry
 from data_tools.sources.mesh_files import Note, read_mesh, unnoted
+from data_tools.sources.names import first_match
 from data_tools.sources.trees import Archive
 from data_tools.synth.roles import catalogue_role, is_held_out
+from data_tools.taxonomy import PAPER_CLASSES, category_by_size
 
 _CATALOGUE = "PluginFurnitureCatalog.properties"
 
@@ -34,6 +35,8 @@ _CATEGORIES = {
     "table": r"\btable\b",
     "television": r"\b(tv|television)\b",
 }
+# Pieces of the published libraries whose names don't say what they are.
+_PLAIN_NAMES = {"Contemporary living room": "cabinet", "Furnace": "oven", "Small oven": "microwave"}
 
 
 def list_library(path: Path) -> list[Entry]:
@@ -75,16 +78,17 @@ def _read_piece(path: Path, contents: str, library: dict[str, str], number: str,
     unit_mesh = read_piece_mesh(open_archive(path, contents), piece["model"], piece.get("modelRotation"))
 
     category = category_of(piece["name"])
+    plain_name = _PLAIN_NAMES.get(piece["name"], piece["name"])
     description = f"{piece['name']} {piece.get('tags', '')} {piece.get('category', '')}"
     info = ModelInfo(
         id=f"sh3f/{library['id']}/{number}",
-        category=category,
+        category=category_by_size(plain_name, size_m.tolist()) if category == "other" else category,
         role=catalogue_role(
             category, description, size_m, len(unit_mesh.faces), float(piece.get("elevation") or 0) / 100
         ),
         family=library["id"],
         size_m=model_size(size_m),
-        held_out=category in CLASSES and is_held_out(unit_mesh),
+        held_out=category in PAPER_CLASSES and is_held_out(unit_mesh),
         credit=f"{piece['name']}, by {piece.get('creator', 'an unnamed creator')}. {library.get('license', '')}",
         description=piece["name"],
     )

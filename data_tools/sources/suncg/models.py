@@ -84,7 +84,7 @@ def _read_model(
         cause = "the category file doesn't list it, so it is clutter"
         reading.problems.append(Problem(kind="label", subject=model_id(name), cause=cause, failed=False))
     category = row.get("nyuv2_40class", "").lower() or "other"
-    description = f"{row.get('fine_grained_class', '')} {row.get('coarse_grained_class', '')}".strip()
+    description = f"{row.get('fine_grained_class', '')} / {row.get('coarse_grained_class', '')}".strip(" /")
     x, _, z = map(float, front.split(",")) if front.count(",") == 2 else (0, 0, 1)
     R_file_object = np.array([[z, 0, x], [0, 1, 0], [-x, 0, z]]) if abs(x) + abs(z) == 1 and not x * z else None
     return [imported_model(model_id(name, state), mesh, category, description, state > 0, R_file_object)]

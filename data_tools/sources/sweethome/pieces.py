@@ -9,7 +9,6 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from data_tools.classes import first_match, words
 from data_tools.frames import axis_rotation, transform
 from data_tools.houses import Model, model_size
 from data_tools.meshes import Material, Mesh
@@ -17,8 +16,10 @@ from data_tools.seeding import digest
 from data_tools.sources.assembly import HouseBuilder, imported_model
 from data_tools.sources.items import Item, Reading
 from data_tools.sources.mesh_files import NoTriangles
+from data_tools.sources.names import first_match
 from data_tools.sources.sh3f import category_of, open_archive, read_piece_mesh
 from data_tools.sources.sweethome.document import Home, metres, number
+from data_tools.taxonomy import words
 
 _TRANSLATIONS = {  # French, German, Spanish and Italian; the first match wins
     "nightstand": r"\b(chevet|de nuit|nachttisch|de noche|mesilla|comodino)\b",
