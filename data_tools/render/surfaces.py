@@ -51,8 +51,13 @@ class Surfaces:
         self._atlas = np.concatenate([pattern_bank(), *own_textures])
         self._textures = np.array(textures)
         self._looks = np.array([(*k.low, *k.high, k.tile_m, k.gloss, k.glow) for k in looks], np.float32)
+        self._reflects = np.array([look.reflects for look in looks])
         # Patterns are laid on in each model's own frame, so that they turn with it.
         self._local = np.concatenate([mesh.vertices * np.asarray(size, np.float32) for mesh, _, size in owners])
+
+    def reflects(self, hits: Hits) -> np.ndarray:
+        """(N,) whether each hit is on a mirror."""
+        return self._reflects[self._stage.mesh.face_material[hits.face]] & (hits.face >= 0)
 
     def at(self, hits: Hits, face_normal: np.ndarray, pixel_size_m: np.ndarray) -> SurfaceSamples:
         mesh = self._stage.mesh

@@ -10,6 +10,7 @@ from data_tools.frames import Camera, matrix_from_wxyz, move_points, wxyz_from_m
 from data_tools.houses import HouseInfo, Light, ModelInfo
 from data_tools.raycast import Hits
 from data_tools.render.lighting import radiance
+from data_tools.render.reflections import Sight, after_one_bounce
 from data_tools.render.stage import Stage
 from data_tools.render.surfaces import Surfaces
 from data_tools.seeding import Random
@@ -32,10 +33,12 @@ def shade(
     """(H, W, 3) uint8 RGB."""
     eye, directions = camera.world_rays(T_world_camera)
     normal = maps.normal.reshape(-1, 3) @ T_world_camera[:3, :3].T.astype(np.float32)
-    slant = np.abs(np.einsum("ij,ij->i", normal, directions)).clip(min=0.05)
-    surface = surfaces.at(hits, normal, hits.distance / np.float32(camera.fx) / np.sqrt(slant))
-    points = (eye + directions * hits.distance[:, None]).reshape(maps.normal.shape)
-    linear = radiance(stage.caster, lights, eye, points, normal.reshape(points.shape), surface, rng)
+    direct = Sight(hits, eye + directions * hits.distance[:, None], normal, directions)
+    sight = after_one_bounce(stage, direct, surfaces.reflects(hits))
+    slant = np.abs(np.einsum("ij,ij->i", sight.normal, sight.directions)).clip(min=0.05)
+    surface = surfaces.at(sight.hits, sight.normal, sight.hits.distance / np.float32(camera.fx) / np.sqrt(slant))
+    points = sight.points.reshape(maps.normal.shape)
+    linear = radiance(stage.caster, lights, eye, points, sight.normal.reshape(points.shape), surface, rng)
     sky = maps.depth_m == 0
     linear[sky] = 3 * _SKY_RGB * (1 if sky.all() else linear[~sky].mean())
     return _develop(linear, rng)
