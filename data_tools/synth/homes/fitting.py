@@ -14,7 +14,7 @@ from data_tools.synth.stock import Piece
 
 JOINT_M = 0.002  # between neighbours, which the furnisher doesn't let touch
 _AROUND_OPENINGS_M = 0.05
-_DRAWS = 20  # how many models are looked at to find one of the right width
+_DRAWS = 32  # how many models are looked at to find one of the right width
 _PROBE_STEP_M = 0.01
 _BEHIND_DISHWASHER_M = 0.035
 

@@ -46,7 +46,7 @@ class _Kitchen:
         for run in self.runs:
             self._wall_units(run)
         self._backsplash()
-        has_island = self.rng.chance(0.7) and self._island()
+        has_island = self.rng.chance(0.85) and self._island()
         for item in standing:
             fitting.keep_clear(self.f, item, 0.8)
         if not has_island and self.rng.chance(0.6):
@@ -125,7 +125,7 @@ class _Kitchen:
     def _counters(self) -> None:
         gaps = [gap for gap in self._gaps() if gap.length > _NARROWEST_UNIT_M]
         wide = [gap for gap in gaps if gap.length > 0.9]
-        wet = max(wide, key=lambda gap: gap.length + 2 * bool(self._windows_over(gap)), default=None)
+        wet = max(wide, key=lambda gap: gap.length + 2 * bool(_windows_over(self.f, gap)), default=None)
         for gap in gaps:
             piece = self._unit("sink_run" if gap is wet else "base_run", gap.length)
             if piece and gap is wet:
@@ -137,16 +137,13 @@ class _Kitchen:
                 if gap is wet:
                     self._plumb_in(counter)
 
-    def _windows_over(self, stretch: Stretch) -> list[Item]:
-        return [window for window in self.f.with_role("window") if window.footprint.distance(stretch.floor(0.1)) < 0.1]
-
     def _awkwardness(self, sink_run: Piece, gap: Stretch) -> float:
         """Low if the sink is under a window, and neither it nor the dishwasher is in a corner."""
         counter = fitting.filling(sink_run, gap)
         holes, bays = fitting.cut_outs(self.f, counter), fitting.bays(self.f, counter)
         cornered = sum(self._in_corner(gap.part(gap.middle + a, b - a), 0) for a, b in holes + bays)
         sinks = [counter.to_plan((sum(hole) / 2, 0)) for hole in holes]
-        distances = [np.linalg.norm(sink - window.xz) for sink in sinks for window in self._windows_over(gap)]
+        distances = [np.linalg.norm(sink - window.xz) for sink in sinks for window in _windows_over(self.f, gap)]
         return 10 * cornered + float(min(distances, default=0))
 
     def _plumb_in(self, counter: Item) -> None:
@@ -169,7 +166,7 @@ class _Kitchen:
         return role == "range_microwave"
 
     def _wall_units(self, run: Stretch) -> None:
-        if self.rng.chance(0.06):
+        if self.rng.chance(0.03):
             return
         for gap in free_parts(self.f, self._into_corners(run), _UPPER_DEPTH_M, self.upper_y):
             if gap.length > _NARROWEST_UNIT_M:
@@ -197,7 +194,7 @@ class _Kitchen:
 
     def _island(self) -> bool:
         """Parallel to a run across an aisle, or else a peninsula from the end of one."""
-        for _ in range(12):
+        for _ in range(30):
             piece, run = (
                 matching(self.f, self.look + self.rng.chance(0.15), f"island:{self.style}"),
                 self.rng.pick(self.runs),
@@ -213,10 +210,10 @@ class _Kitchen:
             else:
                 along, out = (
                     run.middle + self.rng.uniform(-0.6, 0.6),
-                    _BASE_DEPTH_M + self.rng.uniform(1, 1.2) + depth / 2,
+                    _BASE_DEPTH_M + self.rng.uniform(0.9, 1.15) + depth / 2,
                 )
                 item = Item(piece, run.wall.point(along, out), run.wall.yaw + np.pi, 0)
-            around = item.footprint.buffer(0.8, join_style="mitre")
+            around = item.footprint.buffer(0.68, join_style="mitre")
             if is_peninsula:
                 around = around.intersection(run.widened(9).floor(9, _BASE_DEPTH_M + 0.1))
                 joint = item.footprint.buffer(0.3)
@@ -274,8 +271,14 @@ def _plan_runs(f: Furnisher) -> list[Stretch]:
         options = [run for run in options if _leaves_aisles(f, run, floors)]
         if not options:
             break
-        runs.append(max(options, key=lambda run: run.length * f.rng.uniform(0.7, 1.3) + 2 * _abuts(run, floors)))
+        bonuses = [2 * _abuts(run, floors) + bool(_windows_over(f, run)) for run in options]
+        merits = np.array([run.length for run in options]) * f.rng.uniform(0.7, 1.3, len(options)) + bonuses
+        runs.append(options[merits.argmax()])
     return runs
+
+
+def _windows_over(f: Furnisher, stretch: Stretch) -> list[Item]:
+    return [window for window in f.with_role("window") if window.footprint.distance(stretch.floor(0.1)) < 0.1]
 
 
 def _abuts(run: Stretch, floors: list[shapely.Polygon]) -> bool:
