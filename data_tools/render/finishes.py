@@ -117,6 +117,10 @@ def _steel(rng: Random) -> Look:
     return _tonal("brushed", _hsv(rng, (0, 0.06), (0.5, 0.75)), rng.uniform(0.2, 0.5), rng.uniform(0.7, 1.5), 0.9)
 
 
+def _espresso(rng: Random) -> Look:
+    return _tonal("grain", _hsv(rng, (0.2, 0.6), (0.1, 0.24), (0, 0.07)), 0.3, gloss=0.4)
+
+
 def _granite(rng: Random) -> Look:
     colour = rng.pick((_hsv(rng, (0, 0.1), (0.12, 0.8)), _hsv(rng, (0.15, 0.45), (0.35, 0.8), (0.05, 0.12))))
     return _tonal("granite", colour, rng.uniform(0.25, 0.7), rng.uniform(0.5, 1.2), 0.7)
@@ -191,7 +195,7 @@ def _back_lit(rng: Random) -> Look:
 
 def _art(rng: Random) -> Look:
     pattern = rng.pick(("painting", "painting", "painting", "photograph", "photograph", "poster", "landscape"))
-    return Look(pattern, _hsv(rng, (0, 0.7), (0, 0.4)), _hsv(rng, (0, 0.35), (0.6, 1)), 0, 0.3)
+    return Look(pattern, _decor_colour(rng) * 0.6, _hsv(rng, (0, 0.35), (0.6, 1), (0, 0.13)), 0, 0.3)
 
 
 def _lampshade(rng: Random) -> Look:
@@ -239,7 +243,8 @@ FINISHES: dict[str, Callable[[Random], Look]] = {
         (1, lambda rng: _tonal("cloud", _cream(rng), 0.04, gloss=0.3)),
         (0.8, lambda rng: _grey(rng, (0.2, 0.75), 0.3)),
         (0.6, _paint),
-        (4.4, _timber),
+        (3.8, _timber),
+        (0.9, _espresso),
     ),
     "appliance": _one_of(
         (4, lambda rng: _white(rng, 0.6)), (4, _steel), (2, lambda rng: _grey(rng, (0.07, 0.16), 0.8))
@@ -274,6 +279,7 @@ FINISHES: dict[str, Callable[[Random], Look]] = {
         (3, _fitted_carpet),
     ),
     "art": _art,
+    "spines": lambda rng: Look("spines", _decor_colour(rng) * 0.5, _cream(rng) ** 0.5, rng.uniform(0.5, 1.1)),
     "writing": _one_of(
         (6, lambda rng: Look("writing", _hsv(rng, (0, 0.7), (0.3, 0.8)), _white(rng).low, 0, 0.6)),
         (2, lambda rng: Look("writing", WHITE * 0.7, _hsv(rng, (0, 0.45), (0.14, 0.35), (0.35, 0.45)), 0)),

@@ -30,7 +30,7 @@ class CaseStyle:
     @classmethod
     def draw(cls, rng: Random, legs: float = 0.4, finish: str = "") -> CaseStyle:
         """`legs` is the chance that it stands on them."""
-        finish = finish or rng.pick(("wood", "wood", "cabinet"))
+        finish = finish or rng.pick(("wood", "cabinet"))
         return cls(
             finish=finish,
             front_finish="cabinet:front" if rng.chance(0.12) else finish,

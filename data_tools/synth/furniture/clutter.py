@@ -59,7 +59,7 @@ def laundry(p: Parts, rng: Random) -> str:
     for index in range(rng.count(2, 3)):
         with p.at((rng.uniform(-0.1, 0.1), index * 0.025, rng.uniform(-0.08, 0.08)), "y", rng.uniform(0, 3)):
             size = rng.uniform(0.25, 0.5), (0, rng.uniform(0.06, 0.12)), rng.uniform(0.18, 0.3)
-            p.cushion(f"clothes:{index}", *size, 0.9, rng if index else None)
+            p.cushion(f"clothes:{index}", *size, 0.9, rng if index == 1 else None)
     return "soft_item"
 
 
@@ -117,7 +117,7 @@ def printer(p: Parts, rng: Random) -> str:
     p.box("dark", width * 0.65, (height * 0.3, height * 0.55), (0, depth / 2 + 0.04))
     with p.at((0, height - 0.02, 0.04 - depth / 2), "x", -0.35):
         p.box("paper", 0.21, (0, 0.13), 0.008)
-    return "desk_item"
+    return "printer"
 
 
 def keyboard(p: Parts, rng: Random) -> str:

@@ -6,8 +6,6 @@ from data_tools.seeding import Random
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.parts import Parts
 
-MANTEL_DEPTH_M = 0.2  # at least
-
 
 def panel_radiator(p: Parts, rng: Random) -> str:
     width, height, depth = rng.uniform(0.5, 1.7), rng.uniform(0.42, 0.68), rng.uniform(0.07, 0.12)

@@ -80,7 +80,7 @@ def _fill(
         z = (0.015 - depth / 2, depth / 2 - depth * rng.uniform(0.05, 0.25))
         thing = "books" if rng.chance(bookish) else rng.pick(("gap", "gap", "box", "box", "pile", "vase"))
         if thing == "books":
-            p.box(f"books:{rng.count(1, 4)}", (start, end), (y, top), z)
+            p.box(f"spines:{rng.count(1, 4)}", (start, end), (y, top), z)
         elif thing == "box":
             finish = rng.pick(("cardboard", "wicker", "plastic", "clothes", "paper"))
             p.box(finish, (start + 0.01, end - 0.01), (y, top - 0.04), z)

@@ -13,7 +13,8 @@ _TOPS = (
     *("dresser", "sideboard", "tv_stand", "office_cabinet", "bookshelf", "wardrobe", "storage"),
 )
 _HEADROOM_M = 1.95
-_ORNAMENT_M = 0.17  # the widest thing that fits on a mantel
+_TALLEST_ORNAMENT_M = 0.6
+_ON_MANTEL_M = 0.17  # the deepest thing that fits there
 
 
 def dress(f: Furnisher) -> None:
@@ -33,7 +34,7 @@ def dress(f: Furnisher) -> None:
     messiness = rng.pick((rng.uniform(0.1, 0.6), rng.uniform(0.5, 1.3), rng.uniform(1.2, 2.6)))
     if is_homely or kind in (*_WORKED_IN, "hall"):
         _lamps(f, 1 if is_homely else 0.3)
-        _wall_art(f, rng.uniform(0.5, 4.5))
+        _wall_art(f, rng.uniform(0.5, 10 if kind == "classroom" else 4.5))
         for _ in range(rng.poisson(0.55)):
             f.against_wall(f.pick("plant_large"), gap_m=rng.uniform(0.01, 0.15))
     else:
@@ -45,7 +46,8 @@ def dress(f: Furnisher) -> None:
 def _radiators(f: Furnisher) -> None:
     """Under the windows, or else on any wall."""
     piece, out_m = f.pick("radiator"), 0.02
-    if not any([on_wall_at(f, piece, window, 0, out_m=out_m) for window in f.with_role("window")]):  # noqa: C419
+    placed = [on_wall_at(f, piece, window, 0, out_m=out_m) for window in f.with_role("window")]
+    if not any(placed):
         f.against_wall(piece, gap_m=out_m)
 
 
@@ -146,17 +148,18 @@ def _things_on_furniture(f: Furnisher, messiness: float) -> None:
     rng, ornaments = f.rng, ("small_item",) * 5 + ("plant_small", "photo")
     for support in f.with_role(*_TOPS):
         area_m2 = min(support.size_m[0] * support.size_m[2], 1.2)
-        for _ in range(rng.poisson(messiness * (0.7 + 2 * area_m2) * (0.35 if f.room.kind == "classroom" else 1))):
+        for _ in range(rng.poisson(messiness * (1.2 + 3 * area_m2) * (0.35 if f.room.kind == "classroom" else 1))):
             role = "floor_clutter" if support.top_y > 1.6 and rng.chance(0.5) else rng.pick(ornaments)
-            f.on_top(f.pick(role), support, facing_front=role in ("photo", "floor_clutter"))
+            if (piece := f.pick(role)) and piece.size_m[1] < _TALLEST_ORNAMENT_M:
+                f.on_top(piece, support, facing_front=role in ("photo", "floor_clutter"))
     for support in f.with_role("dining_table", "coffee_table"):
         if rng.chance(0.25):
             f.on_top(f.pick("plant_small"), support)
     for support in f.with_role("bed", "sofa"):
-        for _ in range(rng.poisson(0.5 + 1.5 * messiness)):
+        for _ in range(rng.poisson(1 + 2 * messiness)):
             f.on_top(f.pick("soft_item"), support, facing_front=True)
     for mantel in f.with_role("fireplace"):
         for _ in range(rng.count(2, 9)):
-            if (piece := f.pick(*ornaments)) and piece.size_m[2] < _ORNAMENT_M:
+            if (piece := f.pick(*ornaments)) and piece.size_m[2] < _ON_MANTEL_M:
                 aside_m = rng.uniform(-0.5, 0.5) * (mantel.size_m[0] - piece.size_m[0] - 0.1)
                 on_wall_at(f, piece, mantel, mantel.top_y, aside_m, out_m=0.02)

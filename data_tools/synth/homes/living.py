@@ -174,6 +174,8 @@ def _workplace(f: Furnisher, free_standing: bool = False) -> None:
                 f.on_top(f.pick("keyboard"), desk, facing_front=True)
         if rng.chance(0.35):
             f.on_top(f.pick("desk_lamp"), desk)
+        if rng.chance(0.2):
+            f.on_top(f.pick("printer"), desk, facing_front=True)
         if rng.chance(0.3):
             on_wall_at(f, f.pick("wall_shelf"), desk, rng.uniform(1.25, 1.45))
 
