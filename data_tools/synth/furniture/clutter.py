@@ -89,7 +89,7 @@ def papers(p: Parts, rng: Random) -> str:
     return "small_item"
 
 
-def bottles(p: Parts, rng: Random) -> str:
+def oddments(p: Parts, rng: Random) -> str:
     """Jars, cans and candles in a huddle."""
     x = 0.0
     for index in range(rng.count(1, 4)):
@@ -175,7 +175,7 @@ def ceiling_fan(p: Parts, rng: Random) -> str:
 
 
 FAMILIES = (
-    *(Family("clutter", build, 2) for build in (vessel, stack, bottles, pillow, laundry, papers, cartons)),
+    *(Family("clutter", build, 2) for build in (vessel, stack, oddments, pillow, laundry, papers, cartons)),
     *(Family("clutter", build) for build in (soft_heap, bag, basket, waste_bin, shoes, toy, laptop, printer, keyboard)),
     *(Family("clutter", build) for build in (computer_tower, clock, coats, switch, ceiling_fan)),
 )

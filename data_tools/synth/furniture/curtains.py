@@ -26,7 +26,7 @@ def drawn(p: Parts, rng: Random) -> str:
     width, height = rng.uniform(1.3, 2.8), rng.uniform(1.6, 2.4)
     _pleated(p, rng, width, height, rng.uniform(0.11, 0.2))
     if rng.chance(0.6):
-        p.rod("metal", (-0.05, height - 0.03, 0), (width + 0.05, height - 0.03, 0), 0.012)
+        p.rod("metal", (-width / 2 - 0.05, height - 0.03, 0), (width / 2 + 0.05, height - 0.03, 0), 0.012)
     return "curtain_drawn"
 
 
@@ -50,13 +50,13 @@ def _pleated(
     pleat_m: float,
     gather: tuple[tuple[float, float], ...] = ((0, 1), (1, 1)),
 ) -> None:
-    """Cloth from x = 0. `gather` gives its share of the width at shares of the height, from the hem up."""
+    """Cloth centred on x = 0. `gather` gives its share of the width at shares of the height, from the hem up."""
     rise, spread = np.array(gather).T
     pleats = max(3, round(width / pleat_m))
     along = np.linspace(0, 1, pleats * _STEPS_A_PLEAT + 1)[:, None]
     wander = np.sin(along * pleats * rng.uniform(1, 2.5) + rng.uniform(0, 6)) * (1.3 - rise)
     z = rng.uniform(0.025, 0.045) * np.sin(2 * np.pi * pleats * along + wander) * (1 - 0.3 * rise)
-    front = np.stack(np.broadcast_arrays(along * width * spread, rise * height, z), axis=-1)
+    front = np.stack(np.broadcast_arrays((along - 0.5) * width * spread, rise * height, z), axis=-1)
     p.loft("drape", np.concatenate([front, front[:, ::-1] - (0, 0, _CLOTH_M)], axis=1))
 
 

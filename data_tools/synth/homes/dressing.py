@@ -62,15 +62,15 @@ def _curtains(f: Furnisher) -> None:
         hems = [0.04] * is_long + [max(window.bottom_y - 0.12, 0.04), window.bottom_y + 0.05]
         if role == "curtain_panel":
             width = max(0.25, span * rng.uniform(0.16, 0.36))
-            cloths = [(replace(piece, mirrored=side > 0), side * (span - width) / 2) for side in (-1, 1)]
+            asides_m = [side * (span - width) / 2 for side in (-1, 1)]
         else:
-            width, cloths = span, [(piece, 0)]
+            width, asides_m = span, [0]
         if role == "valance":
             hems = [top_y - piece.size_m[1]]
-        for cloth, aside_m in cloths:
+        for aside_m in asides_m:
             # It hangs clear of a radiator, or stops short of furniture.
             tries = ((hem, out_m) for hem in hems for out_m in (0.06, 0.18) if top_y - hem > 0.45)
-            any(on_wall_at(f, resized(cloth, width, top_y - hem), window, hem, aside_m, out) for hem, out in tries)
+            any(on_wall_at(f, resized(piece, width, top_y - hem), window, hem, aside_m, out) for hem, out in tries)
 
 
 def _ceiling_fittings(f: Furnisher) -> None:
