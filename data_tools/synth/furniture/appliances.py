@@ -70,18 +70,20 @@ class Refrigerator:
 
 
 def top_freezer(p: Parts, rng: Random) -> str:
-    Refrigerator(*rng.uniform((0.6, 1.5, 0.66), (0.82, 1.78, 0.8)), rng.uniform(0.64, 0.72)).build(p, rng)
+    width, height, depth = rng.uniform((0.6, 1.5, 0.66), (0.82, 1.78, 0.8))
+    Refrigerator(width, height, depth, rng.uniform(0.64, 0.72)).build(p, rng)
     return "refrigerator"
 
 
 def bottom_freezer(p: Parts, rng: Random) -> str:
-    Refrigerator(*rng.uniform((0.55, 1.7, 0.62), (0.76, 1.98, 0.72)), rng.uniform(0.35, 0.44)).build(p, rng)
+    width, height, depth = rng.uniform((0.55, 1.7, 0.62), (0.76, 1.98, 0.72))
+    Refrigerator(width, height, depth, rng.uniform(0.35, 0.44)).build(p, rng)
     return "refrigerator"
 
 
 def side_by_side(p: Parts, rng: Random) -> str:
-    size = rng.uniform((0.82, 1.68, 0.7), (0.93, 1.8, 0.82))
-    Refrigerator(size[0], size[1], size[2], paired_doors=True, dispenser=rng.chance(0.75)).build(p, rng)
+    width, height, depth = rng.uniform((0.82, 1.68, 0.7), (0.93, 1.8, 0.82))
+    Refrigerator(width, height, depth, paired_doors=True, dispenser=rng.chance(0.75)).build(p, rng)
     return "refrigerator"
 
 

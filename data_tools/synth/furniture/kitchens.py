@@ -103,9 +103,9 @@ def base_run(p: Parts, rng: Random) -> str:
 def sink_run(p: Parts, rng: Random) -> str:
     """With a hole for the sink, and often a bay for a dishwasher beside it."""
     width = _run_length(rng, 0.95, 3.9)
-    wet = (Unit("sink", rng.pick((0.62, 0.8, 0.86, 0.9))),)
+    wet = [Unit("sink", rng.pick((0.62, 0.8, 0.86, 0.9)))]
     if width > 1.8 and rng.chance(0.75):
-        wet += (Unit("bay", 0.6),)
+        wet.append(Unit("bay", 0.6))
     spare = max(width - sum(unit.width_m for unit in wet), 0.3)
     before = spare * rng.uniform(0.35, 0.65) if spare > 0.8 else 0
     units = (*(units_across(rng, before) if before else ()), *wet, *units_across(rng, spare - before))

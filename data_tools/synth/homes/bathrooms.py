@@ -136,7 +136,9 @@ def _shower_over(f: Furnisher, bath: Item, stretch: Stretch, look: int) -> None:
     rng, (length, _, depth) = f.rng, bath.size_m
     rail_y = min(rng.uniform(1.9, 2.05), f.room.height_m - 0.1)
     tiles, head = matching(f, look, "backsplash:shower"), matching(f, look, "shower_head")
-    for wall in fitting.whole_walls(f) if tiles else ():
+    if tiles is None:
+        return
+    for wall in fitting.whole_walls(f):
         dry = [part.floor(0.1) for part in wall.without([bath.footprint], 0.02)]
         for wet in wall.without(dry, 0.02):
             for gap in free_parts(f, wet, 0.011, (bath.top_y, rail_y)):

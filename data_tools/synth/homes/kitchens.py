@@ -238,7 +238,9 @@ class _Kitchen:
 
     def _microwave(self) -> None:
         piece = self._appliance("microwave")
-        for _ in range(10 if piece and self.counters else 0):
+        if piece is None or not self.counters:
+            return
+        for _ in range(10):
             counter = self.rng.pick(self.counters)
             slack = (counter.size_m - piece.size_m) / 2
             xz = counter.to_plan((self.rng.uniform(-1, 1) * slack[0], 0.04 - slack[2]))
