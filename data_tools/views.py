@@ -115,8 +115,13 @@ class View:
     label_classes: tuple[tuple[str, ...], ...] = ()
 
     @property
+    def group_key(self) -> str:
+        """Equal for the views of one house, or of one group of photos, in any workspace."""
+        return digest(self.house_id, None)[:10]
+
+    @property
     def content_key(self) -> str:
-        """Equal for views, in any workspace, of which one must not be trained on and the other tested."""
+        """All that runs recorded of a view before they recorded `Sample.leak_keys`."""
         return digest(self.house_id, self.id if self.photographed else None)[:10]
 
     @property

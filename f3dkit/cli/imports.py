@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -172,5 +172,6 @@ def rgbd(
 ) -> Listing:
     """Photos with depth and class maps: a FOLDER with images/, depth/ and labels/, matched by name."""
     from data_tools.sources.rgbd import list_rgbd
+    from f3dkit.predict.intrinsics import given_camera
 
-    return list_rgbd(folder, settings, intrinsics, labels, depth_scale, split)
+    return list_rgbd(folder, settings, partial(given_camera, intrinsics), labels, depth_scale, split)

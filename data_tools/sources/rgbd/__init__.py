@@ -1,11 +1,13 @@
 """A folder of photos with depth maps and class maps: images/, depth/ and labels/, matched by name."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from data_tools.errors import InputError
-from data_tools.photos import PHOTO_SUFFIXES
+from data_tools.frames import Camera
+from data_tools.photos import PHOTO_SUFFIXES, read_photo
 from data_tools.seeding import digest
 from data_tools.settings import Settings, Split
 from data_tools.sources.items import Item, Listing, Problem
@@ -21,12 +23,15 @@ _VERSION = 1  # raise it with any change to what is made of a frame
 def list_rgbd(
     folder: Path,
     settings: Settings,
-    intrinsics: tuple[float, float, float, float],
+    camera_of_size: Callable[[int, int], Camera],
     labels: str | None = None,
     metres_per_unit: float | None = None,
     split: Split | None = None,
 ) -> Listing:
-    """`labels` is a built-in mapping's name, or a file. Without `split`, each group of photos is hashed into one."""
+    """`camera_of_size` gives the one camera, from the photos' width and height.
+
+    `labels` is a built-in mapping's name, or a file. Without `split`, each group of photos is hashed into one.
+    """
     folder, problems = folder.resolve(), list[Problem]()
     images = _files_by_name(folder / "images", PHOTO_SUFFIXES, problems)
     depths = _files_by_name(folder / "depth", MAP_SUFFIXES, problems)
@@ -39,7 +44,10 @@ def list_rgbd(
         raise InputError(f"Say what the values in {folder / 'labels'} mean, with --labels nyu40 or --labels FILE.toml.")
     if labels is not None and not class_maps:
         raise InputError(f"--labels was given, but there are no class maps in {folder / 'labels'}.")
-    capture = Capture(intrinsics, read_mapping(labels, settings.classes) if labels else None, metres_per_unit)
+    mapping = None if labels is None else read_mapping(labels, settings.classes)
+    size = _first_size(list(images.values()))
+    camera = camera_of_size(*size)
+    capture = Capture((camera.fx, camera.fy, camera.cx, camera.cy), mapping, metres_per_unit)
 
     for kind, maps in (("depth map", depths), ("class map", class_maps)):
         problems += [_absent(kind, path, "no photo has its name") for name, path in maps.items() if name not in images]
@@ -59,9 +67,21 @@ def list_rgbd(
         own_split, maps_stamp = split or settings.split_of(group), stamp(*filter(None, (frame.depth, frame.labels)))
         group = f"{folder.name}/{group}"
         checksum = digest(_VERSION, content, maps_stamp, repr(capture), group, own_split)
-        read = partial(read_frame, frame, capture, group, own_split)
-        photos.append(Item(str(frame.image), name, (f"rgbd/{content}",), checksum, read))
+        read = partial(read_frame, frame, capture, size, group, own_split)
+        photos.append(Item(str(frame.image), name, (f"rgbd/{content}", digest(str(frame.image))), checksum, read))
     return Listing(photos=photos, problems=problems)
+
+
+def _first_size(images: list[Path]) -> tuple[int, int]:
+    """The width and height of the first photo that can be read."""
+    errors = []
+    for path in images:
+        try:
+            height, width, _ = read_photo(path).pixels.shape
+            return width, height
+        except InputError as error:
+            errors.append(error)
+    raise InputError(f"No photo can be read. {errors[0]}")
 
 
 def _absent(kind: str, subject: object, cause: str) -> Problem:

@@ -1,11 +1,12 @@
 """One photo, with its depth map and class map, as a view."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from data_tools.errors import explain
 from data_tools.frames import Camera
@@ -20,6 +21,7 @@ from data_tools.store.views import EncodedView
 from data_tools.views import Maps, Objects, View
 
 _DECEIVE_SENSORS = {"window", "mirror"}
+_FLIPS = (2, 3, 4)  # the EXIF orientations that keep the proportions, so that the maps can't be checked against them
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,18 @@ class Capture:
     metres_per_unit: float | None
 
 
-def read_frame(frame: Frame, capture: Capture, group: str, split: Split, reading: Reading) -> list[EncodedView]:
+def read_frame(
+    frame: Frame, capture: Capture, size: tuple[int, int], group: str, split: Split, reading: Reading
+) -> list[EncodedView]:
     image = read_photo(frame.image).pixels
     height, width = image.shape[:2]
+    if (width, height) != size:
+        raise ValueError(
+            f"it is {width}×{height}, and the intrinsics are for the first photo's {size[0]}×{size[1]}. "
+            "Import each size from a folder of its own"
+        )
+    if _is_flipped_by_exif(frame.image):
+        raise ValueError("its EXIF turns it over or mirrors it, and its maps may or may not follow. Save it upright")
     camera, mapping = Camera(width, height, *capture.intrinsics), UNLABELLED
     labels = np.zeros((height, width), np.uint8)
     if frame.labels and capture.mapping:
@@ -66,6 +77,12 @@ def read_frame(frame: Frame, capture: Capture, group: str, split: Split, reading
     objects = Objects.without_shapes([], front_known=False)
     view = View(reading.name, group, split, camera, pose, floor_y_m, objects, True, label_classes=mapping.classes)
     return [EncodedView.of(view, image, maps, read_file(frame.image), labels)]
+
+
+def _is_flipped_by_exif(path: Path) -> bool:
+    with suppress(UnidentifiedImageError), Image.open(path) as image:  # a HEIC's decoder has turned it already
+        return image.getexif().get(ExifTags.Base.Orientation) in _FLIPS
+    return False
 
 
 @contextmanager

@@ -38,7 +38,7 @@ class Shell:
 def level_camera(camera: Camera, depth_m: np.ndarray, shell: Shell) -> tuple[np.ndarray, float]:
     """T_world_camera for a camera at the origin of a y-up world, and the floor's y, which is NaN if too little shows.
 
-    Raises ValueError if the depth shows too few flat surfaces.
+    Raises ValueError if the depth shows too few flat surfaces, or a floor too far below for its units to be right.
     """
     grid = camera.fitted(min(_GRID_SIDE, max(depth_m.shape)))
     depth_m = resampled(depth_m, grid.width, grid.height)
@@ -111,5 +111,8 @@ def _floor_y_m(heights_m: np.ndarray, pixel_count: int) -> float:
     if len(heights_m) < _MIN_FLOOR_SHARE * pixel_count:
         return np.nan
     floor_y_m = float(np.median(heights_m))
-    is_level = np.median(np.abs(heights_m - floor_y_m)) < _MAX_FLOOR_SCATTER_M
-    return floor_y_m if is_level and _CAMERA_HEIGHTS_M[0] < -floor_y_m < _CAMERA_HEIGHTS_M[1] else np.nan
+    if np.median(np.abs(heights_m - floor_y_m)) >= _MAX_FLOOR_SCATTER_M or -floor_y_m <= _CAMERA_HEIGHTS_M[0]:
+        return np.nan
+    if -floor_y_m >= _CAMERA_HEIGHTS_M[1]:
+        raise ValueError(f"it puts the camera {-floor_y_m:.1f} m above the floor. Check --depth-scale")
+    return floor_y_m

@@ -17,7 +17,9 @@ _PROPORTION_TOLERANCE = 0.02
 def read_depth_m(path: Path, metres_per_unit: float | None = None) -> np.ndarray:
     """(H, W), zero at holes. Without `metres_per_unit`, integers are millimetres and floats are metres."""
     stored, is_palette = _read_plane(path)
-    if is_palette or (stored.dtype.itemsize == 1 and metres_per_unit is None):
+    if is_palette:
+        raise ValueError("it is a picture with a palette, not a map of depths")
+    if stored.dtype.itemsize == 1 and metres_per_unit is None:
         raise ValueError(
             "it has 8 bits a pixel, as a picture of depth does. Give 16-bit millimetres or float metres, "
             "or the metres in one step with --depth-scale"
