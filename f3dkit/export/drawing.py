@@ -11,9 +11,12 @@ from PIL import Image, ImageDraw, ImageFont
 from data_tools.meshes import Mesh, join
 from data_tools.raycast import RayCaster
 
-_COLOURS = np.frombuffer(
-    bytes.fromhex("2b7bba e8710a 2e9e44 d1342f 8c5fc4 0f9fb0 d4569f 94913a 8c5a46 5f6b7a"), np.uint8
-).reshape(-1, 3)
+# Dark enough for white text, in an order that keeps neighbours apart.
+_PALETTE = (
+    "2b7bba c85a00 23863a d1342f 8c5fc4 0b8494 c2408c 7c7a1e 8c5a46 5f6b7a "
+    "1f3a93 9a6b00 0d5c46 8b1a3a 55258c 4f7f00 a020b0 17556e 5c3d10 5555e0"
+)
+_COLOURS = np.frombuffer(bytes.fromhex(_PALETTE), np.uint8).reshape(-1, 3)
 _GAP, _LABEL_HEIGHT = 6, 24
 _LIGHT = np.array([-0.35, -0.8, -0.48])
 
@@ -30,13 +33,27 @@ def font(size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(Path(package.origin).parent / "mpl-data/fonts/ttf/DejaVuSans.ttf", size)
 
 
+def draw_labels(image: Image.Image, labels: Sequence[str], centres: np.ndarray, face: ImageFont.FreeTypeFont) -> None:
+    """Each in its own colour, at the free place in the image that is nearest to its centre."""
+    draw, taken = ImageDraw.Draw(image), np.zeros((0, 2, 2))
+    steps = np.mgrid[-8:9, -8:9].reshape(2, -1).T * (face.size + 6) / 2
+    for index, (label, centre) in enumerate(zip(labels, centres, strict=True)):
+        size = np.array([face.getlength(label) + 6, face.size + 4])
+        corners = (centre - size / 2 + steps).clip(0, np.maximum(image.size - size, 0))
+        overlaps = ((corners[:, None] <= taken[:, 1]) & (taken[:, 0] <= corners[:, None] + size)).all(-1).sum(1)
+        corner = corners[np.lexsort([np.linalg.norm(corners + size / 2 - centre, axis=1), overlaps])[0]]
+        taken = np.r_[taken, [[corner, corner + size]]]
+        draw.rectangle(taken[-1].ravel().tolist(), colour_of(index), "white")
+        draw.text((corner + size / 2).tolist(), label, "white", face, "mm")
+
+
 def shaded(meshes: Sequence[Mesh], origins: np.ndarray, directions: np.ndarray) -> Image.Image:
     """RGBA for (H, W, 3) rays, with each mesh in its own colour. Light comes from −y."""
     origins, directions = np.broadcast_arrays(origins, directions)
     rgba = np.zeros((*origins.shape[:2], 4), np.uint8)
     if meshes:
         whole = join(meshes)
-        a, b, c = whole.vertices[whole.faces].transpose(1, 0, 2)
+        a, b, c = whole.vertices[whole.faces.T]
         normal = np.cross(b - a, c - a)
         light = 0.72 + 0.38 * normal @ _LIGHT / np.linalg.norm(normal, axis=1).clip(min=1e-12)
         colours = (_COLOURS[whole.face_material % len(_COLOURS)] * 0.75 + 64) * light[:, None]

@@ -12,13 +12,14 @@ from f3dkit.export.world import T_world_camera
 from f3dkit.scene import Scene
 
 _FLIP = np.diag([1.0, -1.0, -1.0, 1.0])  # a glTF camera looks along its −z, with +y up
+_COLOUR = "_COLOUR"  # trimesh would round COLOR_0 to 8 bits, which is too coarse for dark linear colours
 
 
 def glb_bytes(scene: Scene, parts: list[Part]) -> bytes:
     document = trimesh.Scene()
     for number, part in enumerate(parts):
-        linear = np.rint(255 * part.colours**2.2).astype(np.uint8)
-        mesh = trimesh.Trimesh(part.vertices, part.faces, vertex_colors=linear, process=False)
+        mesh = trimesh.Trimesh(part.vertices, part.faces, vertex_normals=_vertex_normals(part), process=False)
+        mesh.vertex_attributes[_COLOUR] = trimesh.visual.color.srgb_to_linear(part.colours).astype(np.float32)
         document.add_geometry(mesh, node_name=str(number), geom_name=str(number))
 
     def finish(tree: dict[str, Any]) -> None:
@@ -31,6 +32,8 @@ def glb_bytes(scene: Scene, parts: list[Part]) -> bytes:
         )
         for number, (part, mesh) in enumerate(zip(parts, tree.get("meshes", ()), strict=True)):
             mesh["name"], mesh["primitives"][0]["material"] = part.name, 0
+            attributes = mesh["primitives"][0]["attributes"]
+            attributes["COLOR_0"] = attributes.pop(_COLOUR)
             mesh.pop("extras", None)
             tree["nodes"].append(_node(part.name, part.T_world_part, mesh=number, extras=_facts(scene, part.index)))
         pose = T_world_camera(scene)
@@ -39,6 +42,15 @@ def glb_bytes(scene: Scene, parts: list[Part]) -> bytes:
         tree["scenes"] = [{"nodes": list(range(len(tree["nodes"])))}]
 
     return trimesh.exchange.gltf.export_glb(document, include_normals=True, tree_postprocessor=finish)
+
+
+def _vertex_normals(part: Part) -> np.ndarray:
+    """Weighted by the faces' areas, which is much cheaper than trimesh's weighting by angles."""
+    a, b, c = part.vertices[part.faces.T]
+    by_corner = np.cross(b - a, c - a).repeat(3, axis=0)
+    sums = np.transpose([np.bincount(part.faces.ravel(), axis, len(part.vertices)) for axis in by_corner.T])
+    sums[~sums.any(axis=1)] = (0, 1, 0)  # glTF allows only unit normals
+    return sums / np.linalg.norm(sums, axis=1, keepdims=True)
 
 
 def _node(name: str, T_world_node: np.ndarray, **fields: object) -> dict[str, object]:

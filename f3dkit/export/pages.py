@@ -16,7 +16,7 @@ from PIL import Image
 from data_tools.photos import shrunk
 from data_tools.store.files import write_bytes
 from f3dkit.export.drawing import colour_of
-from f3dkit.export.summary import object_rows
+from f3dkit.export.summary import class_counts, object_rows
 from f3dkit.export.world import T_world_camera
 from f3dkit.scene import Scene
 
@@ -56,7 +56,8 @@ def index_card(title: str, page_name: str, scene: Scene, pixels: np.ndarray) -> 
         "title": title,
         "link": "./" + quote(page_name, errors="surrogateescape"),
         "photo": data_url(Image.fromarray(shrunk(pixels, 240))),
-        "objects": ", ".join(scene.objects.category.tolist()) or "no furniture",
+        "objects": class_counts(scene),
+        "warnings": " ".join(warning.message for warning in scene.warnings),
     }
 
 

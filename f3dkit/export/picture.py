@@ -10,14 +10,18 @@ from PIL import Image, ImageDraw, PngImagePlugin
 from data_tools.cuboids import CORNERS, projected_edges
 from data_tools.frames import move_points
 from data_tools.photos import fitted
-from f3dkit.export.drawing import colour_of, font, shaded, sheet
-from f3dkit.export.surfaces import meshes_in_camera, wall_ends
+from f3dkit.export.drawing import colour_of, draw_labels, font, shaded, sheet
+from f3dkit.export.shell import room_shell
+from f3dkit.export.summary import printable
+from f3dkit.export.surfaces import meshes_in_camera
 from f3dkit.export.world import T_world_camera
 from f3dkit.scene import Scene
 
 _SIDE = 720  # pixels along the photo's longer side
 _MIN_PLAN_SIDE = 480
 _OPACITY = 0.7
+_MAX_NAMED = 8  # with more objects, those on the photo are only numbered
+_LEGEND_ROW_PX = 22
 _MAX_WALL_REACH_M = 8  # the top view isn't widened for walls further away
 
 Bounds = tuple[np.ndarray, float]  # a square of the floor: its least world x and z, and its side
@@ -26,8 +30,10 @@ Bounds = tuple[np.ndarray, float]  # a square of the floor: its least world x an
 def picture_bytes(scene: Scene, pixels: np.ndarray, note: str = "") -> bytes:
     left = over_photo(scene, pixels, _SIDE)
     picture = sheet([[left, from_above(scene, max(left.height, _MIN_PLAN_SIDE), plan_bounds([scene]))]])
-    if note:
-        lines = textwrap.wrap(note, picture.width // 8)
+    if len(scene.objects) > _MAX_NAMED:
+        picture = sheet([[picture], [_legend(scene, picture.width)]])
+    notes = [note, *(warning.message for warning in scene.warnings)]
+    if lines := [line for text in notes for line in textwrap.wrap(printable(text), picture.width // 8)]:
         banner = Image.new("RGB", (picture.width, 19 * len(lines) + 4), "white")
         ImageDraw.Draw(banner).text((4, 3), "\n".join(lines), "firebrick", font(14))
         picture = sheet([[banner], [picture]])
@@ -35,6 +41,32 @@ def picture_bytes(scene: Scene, pixels: np.ndarray, note: str = "") -> bytes:
     signature.add_text("Software", "f3dkit")
     picture.save(file := io.BytesIO(), "PNG", pnginfo=signature, compress_level=2)
     return file.getvalue()
+
+
+def _captions(scene: Scene) -> list[str]:
+    objects = scene.objects
+    return [
+        " ".join(category[:30].split()) + f" {score:.2f}" * (score < 1)
+        for category, score in zip(objects.category.tolist(), objects.score.tolist(), strict=True)
+    ]
+
+
+def _numbers(scene: Scene) -> list[str]:
+    return [str(index + 1) for index in range(len(scene.objects))]
+
+
+def _legend(scene: Scene, width: int) -> Image.Image:
+    """Each object's number and caption, down as many columns as fit."""
+    captions, face, indent = _captions(scene), font(14), 32
+    column_width = indent + max(map(face.getlength, captions)) + 16
+    rows = int(np.ceil(len(captions) / max(1, width // column_width)))
+    places = np.transpose(np.divmod(np.arange(len(captions)), rows)) * (column_width, _LEGEND_ROW_PX)
+    places += (indent / 2, _LEGEND_ROW_PX / 2)
+    image = Image.new("RGB", (width, rows * _LEGEND_ROW_PX), "white")
+    draw_labels(image, _numbers(scene), places, face)
+    for (x, y), caption in zip(places, captions, strict=True):
+        ImageDraw.Draw(image).text((x + indent / 2, y), caption, "black", face, "lm")
+    return image
 
 
 def scaled_photo(pixels: np.ndarray, side: int) -> Image.Image:
@@ -45,28 +77,30 @@ def over_photo(scene: Scene, pixels: np.ndarray, side: int) -> Image.Image:
     objects, camera, image = scene.objects, scene.camera.fitted(side), scaled_photo(pixels, side)
     shapes = shaded(meshes_in_camera(scene), np.zeros(3), camera.rays())
     image.paste(shapes, mask=shapes.getchannel("A").point(lambda alpha: alpha * _OPACITY))
-    draw, face, taken = ImageDraw.Draw(image), font(max(10, side // 55)), list[np.ndarray]()
+    draw = ImageDraw.Draw(image)
     for index, box in enumerate(objects.cuboids()):
         for edge in projected_edges(box, camera):
             draw.line(edge.ravel().clip(-1e4, 1e4).tolist(), colour_of(index))
-    for index, corner in enumerate(objects.box_2d[:, :2] * camera.width / scene.camera.width):
-        label = f"{index + 1} {' '.join(objects.category[index][:30].split())}"
-        label += f" {objects.score[index]:.2f}" * bool(objects.score[index] < 1)
-        size = np.array([face.getlength(label) + 6, face.size + 5])
-        corner = corner.clip(0, np.maximum(image.size - size, 0))
-        while any(((corner < other[2:]) & (other[:2] < corner + size)).all() for other in taken):
-            corner[1] += size[1]
-        taken.append(np.r_[corner, corner + size])
-        draw.rectangle(taken[-1].tolist(), colour_of(index))
-        draw.text((corner[0] + 3, corner[1] + 1), label, "white", face)
+    labels = _numbers(scene)
+    if len(objects) <= _MAX_NAMED:
+        labels = [f"{number} {caption}" for number, caption in zip(labels, _captions(scene), strict=True)]
+    centres = objects.box_2d.reshape(-1, 2, 2).mean(1) * camera.width / scene.camera.width
+    draw_labels(image, labels, centres, font(max(10, side // 55)))
     return image
+
+
+def _wall_ends(scene: Scene) -> np.ndarray:
+    """(N, 2, 3) in the world frame."""
+    walls = shell.walls if (shell := room_shell(scene)) else []
+    ends = [move_points(wall.T_world_wall, np.array([(0, 0, 0), (wall.length_m, 0, 0)])) for wall in walls]
+    return np.reshape(ends, (-1, 2, 3))
 
 
 def plan_bounds(scenes: Sequence[Scene]) -> Bounds:
     """Around the camera, the objects and the near walls of all the scenes."""
     points = [np.array([(-1, 0, 0), (1, 0, -2)])]
     for scene in scenes:
-        ends, pose = wall_ends(scene).reshape(-1, 3), T_world_camera(scene)
+        ends, pose = _wall_ends(scene).reshape(-1, 3), T_world_camera(scene)
         points += [ends[np.linalg.norm(ends, axis=1) < _MAX_WALL_REACH_M]]
         points += [move_points(pose @ box, CORNERS) for box in scene.objects.cuboids()]
     xz = np.concatenate(points)[:, ::2]
@@ -91,7 +125,7 @@ def from_above(scene: Scene, side: int, bounds: Bounds) -> Image.Image:
     for column in (0, scene.camera.width):
         edge = pose[:3, :3] @ ((column - scene.camera.cx) / scene.camera.fx, 0, 1)
         draw.line(place(np.array([np.zeros(3), 2 * side_m * edge])), "darkgray")
-    for ends in wall_ends(scene):
+    for ends in _wall_ends(scene):
         draw.line(place(ends), (70, 70, 70), 4)
     draw.circle(place(np.zeros(3)), 4, "black")
 
@@ -104,6 +138,6 @@ def from_above(scene: Scene, side: int, bounds: Bounds) -> Image.Image:
         outline = move_points(pose @ box, np.array([(-1, 0, 1), (1, 0, 1), (1, 0, -1), (-1, 0, -1)]) / 2)
         draw.polygon(place(outline), outline=colour_of(index))
         draw.line(place(outline[:2]), colour_of(index), 3)  # the front
-        x, y = place(outline.mean(0))
-        draw.text((x, y), str(index + 1), "black", face, "mm", stroke_width=2, stroke_fill="white")
+    centres = np.reshape(place(move_points(pose, scene.objects.translation_m)), (-1, 2))
+    draw_labels(image, _numbers(scene), centres, face)
     return image

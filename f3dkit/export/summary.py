@@ -1,5 +1,7 @@
 """A scene's objects in words, for the terminal and the page."""
 
+from collections import Counter
+
 import numpy as np
 from tabulate import tabulate
 
@@ -17,6 +19,12 @@ def object_rows(scene: Scene) -> list[tuple[str, str, str, str]]:
         size = "{:.2f} × {:.2f} × {:.2f} m".format(*objects.size_m[index])
         rows.append((name, f"{objects.score[index]:.2f}", size, distance))
     return rows
+
+
+def class_counts(scene: Scene) -> str:
+    """Such as "chair ×4, table", with the commonest first."""
+    counts = Counter(scene.objects.category.tolist()).most_common()
+    return ", ".join(name + f" ×{count}" * (count > 1) for name, count in counts) or "no furniture"
 
 
 def as_text(scene: Scene) -> str:

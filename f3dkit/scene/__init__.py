@@ -2,7 +2,7 @@
 
 from f3dkit.scene.files import FORMAT_VERSION
 from f3dkit.scene.objects import OCCUPIED, Intervals, SceneObjects
-from f3dkit.scene.room import Plane
+from f3dkit.scene.room import Plane, Room
 from f3dkit.scene.scene import MAX_LAYOUT_DEPTH_M, IntrinsicsSource, Scene, SceneWarning
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Intervals",
     "IntrinsicsSource",
     "Plane",
+    "Room",
     "Scene",
     "SceneObjects",
     "SceneWarning",

@@ -4,23 +4,23 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, astuple
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 from zipfile import BadZipFile
 
 import numpy as np
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter, with_config
 
 from data_tools.errors import InputError, explain
 from data_tools.frames import Camera
 from data_tools.store.files import atomic, write_text
 from data_tools.voxels import GRID_SIDE
 from f3dkit.scene.objects import Intervals, SceneObjects
-from f3dkit.scene.room import Plane
+from f3dkit.scene.room import Plane, Room, room_of
 from f3dkit.scene.scene import Scene, SceneWarning
 
 FORMAT_VERSION = 1
 
-_WARNINGS = TypeAdapter(tuple[SceneWarning, ...])
+_ROOM_TOLERANCE = 0.011  # of a figure in `room`, so that it may be rounded to centimetres
 _CAMERA = TypeAdapter(Camera)
 _JSON_FIELDS = {  # name in the file: (column, shape of one row)
     "category": ("category", ()),
@@ -32,6 +32,16 @@ _JSON_FIELDS = {  # name in the file: (column, shape of one row)
 }
 _INTERVALS = {"distance_interval": ("distance_m", (2,)), "size_interval": ("size_m", (3, 2))}
 _Fields = Mapping[str, tuple[str, tuple[int, ...]]]
+
+
+@with_config(ConfigDict(allow_inf_nan=False))
+class _OptionalFields(TypedDict):
+    planes: NotRequired[tuple[Plane, ...]]
+    room: NotRequired[Room | None]
+    warnings: NotRequired[tuple[SceneWarning, ...]]
+
+
+_OPTIONAL_FIELDS = TypeAdapter(_OptionalFields)
 
 
 def write_scene(scene: Scene, json_path: Path) -> list[Path]:
@@ -48,6 +58,7 @@ def write_scene(scene: Scene, json_path: Path) -> list[Path]:
         "camera": asdict(scene.camera) | {"intrinsics_source": scene.intrinsics_source, "up": scene.up},
         "objects": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
         "planes": list(map(asdict, scene.planes)),
+        "room": (room := scene.room) and asdict(room),
         "warnings": list(map(asdict, scene.warnings)),
     }
     write_text(json_path, json.dumps(document, indent=1, allow_nan=False))
@@ -59,7 +70,10 @@ def read_scene(json_path: Path, needs_arrays: bool) -> Scene:
         document, npz_path = json.loads(json_path.read_bytes()), json_path.with_suffix(".npz")
         if float(document["format_version"]) > FORMAT_VERSION:
             raise InputError(f"{json_path} has format version {document['format_version']}: it needs a newer f3dkit.")
-        rows, planes = document["objects"], tuple(Plane(**plane) for plane in document.get("planes", ()))
+        rows, optional = document["objects"], _OPTIONAL_FIELDS.validate_python(document)
+        planes, warnings = optional.get("planes", ()), optional.get("warnings", ())
+        _check_planes(planes)
+        _check_room(optional.get("room"), room_of(planes))
         intervals = Intervals(**_columns(rows, _INTERVALS)) if rows and "size_interval" in rows[0] else None
         columns = _columns(rows)
         arrays = {
@@ -76,7 +90,8 @@ def read_scene(json_path: Path, needs_arrays: bool) -> Scene:
         if not np.isfinite(astuple(camera)).all() or min(astuple(camera)[:4]) <= 0:
             raise ValueError("the camera needs a positive size and focal length, and a finite centre")
         source, up = document["camera"].get("intrinsics_source", "given"), document["camera"].get("up")
-        warnings = _WARNINGS.validate_python(document.get("warnings", ()))
+        if up is not None and not _is_unit_vector(up):
+            raise ValueError("camera.up is not a unit vector")
         return Scene(camera, source, objects, arrays["layout_depth"], up and tuple(up), planes, intervals, warnings)
     except (OSError, BadZipFile, EOFError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{json_path} and its .npz can't be read as a scene: {explain(error)}") from error
@@ -95,6 +110,35 @@ def _check(objects: SceneObjects, layout_depth_m: np.ndarray) -> None:
     for fault, holds in rules.items():
         if not holds:
             raise ValueError(fault)
+
+
+def _is_unit_vector(vector: list[float]) -> bool:
+    return np.shape(vector) == (3,) and bool(abs(np.linalg.norm(vector) - 1) < 0.02)
+
+
+def _check_planes(planes: tuple[Plane, ...]) -> None:
+    for number, plane in enumerate(planes):
+        if not _is_unit_vector(plane.normal):
+            raise ValueError(f"planes.{number}.normal is not a unit vector")
+        if plane.ends is not None and list(map(len, plane.ends)) != [3, 3]:
+            raise ValueError(f"planes.{number}.ends are not two points of three numbers each")
+        if plane.kind != "wall" and plane.distance <= 0:
+            raise ValueError(f"planes.{number}.distance, from the camera to the {plane.kind}, is not positive")
+
+
+def _check_room(written: Room | None, derived: Room | None) -> None:
+    """`room` is never read back, so an edit to it alone would be lost without a word."""
+    for name, value in asdict(written).items() if written else ():
+        ours, theirs = _figures(getattr(derived, name, None)), _figures(value)
+        if derived is None or ours.shape != theirs.shape or (np.abs(ours - theirs) > _ROOM_TOLERANCE).any():
+            raise ValueError(
+                f'room.{name} disagrees with "planes", which it follows from. Edit those, and delete "room"'
+            )
+
+
+def _figures(field: Any) -> np.ndarray:
+    """A list of points, a number, a truth value or None, as a flat array."""
+    return np.hstack([0.0, *field] if isinstance(field, list) else [float(field or 0)])
 
 
 def _columns(rows: list[dict[str, Any]], fields: _Fields = _JSON_FIELDS) -> dict[str, np.ndarray]:

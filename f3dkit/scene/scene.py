@@ -8,7 +8,7 @@ import numpy as np
 
 from data_tools.frames import Camera
 from f3dkit.scene.objects import Intervals, SceneObjects
-from f3dkit.scene.room import Plane
+from f3dkit.scene.room import Plane, Room, room_of
 
 MAX_LAYOUT_DEPTH_M = 20
 
@@ -33,6 +33,11 @@ class Scene:
     planes: tuple[Plane, ...] = ()
     intervals: Intervals | None = None
     warnings: tuple[SceneWarning, ...] = ()
+
+    @property
+    def room(self) -> Room | None:
+        """None from a method that predicts no planes."""
+        return room_of(self.planes)
 
     def with_objects(self, rows: np.ndarray) -> Scene:
         return replace(self, objects=self.objects[rows], intervals=self.intervals and self.intervals[rows])

@@ -18,6 +18,7 @@ from data_tools.frames import Camera, axis_rotation, wxyz_from_matrix
 from data_tools.meshes import Material, Mesh, join
 from data_tools.raycast import RayCaster
 from f3dkit.export.formats import SUFFIXES, export
+from f3dkit.export.pages import html_bytes, index_card
 from f3dkit.export.summary import as_text
 from f3dkit.export.surfaces import grid_mesh, object_meshes
 from f3dkit.export.world import T_world_camera
@@ -67,7 +68,7 @@ def test_through_its_own_camera_the_glb_shows_each_object_where_the_json_says(tm
     tree = gltf_tree(path := export(scene, photo, tmp_path, "a", ["glb"])[0])
     geometry = list(trimesh.load_scene(path, process=False).geometry.values())
     poses = {node["name"]: np.reshape(node.get("matrix", np.eye(4)), (4, 4)).T for node in tree["nodes"]}
-    assert list(poses) == ["bed-1", f"{HOSTILE}-2", "room-floor", "room-wall-1", "camera"]
+    assert list(poses) == ["bed-1", f"{HOSTILE}-2", "room-floor", "room-wall-1", "room-ceiling", "camera"]
     meshes = [
         Mesh.of(own.vertices, own.faces, Material()).moved(T) for own, T in zip(geometry, poses.values(), strict=False)
     ]
@@ -86,9 +87,16 @@ def test_through_its_own_camera_the_glb_shows_each_object_where_the_json_says(tm
 
     np.testing.assert_allclose([pose[:3, 3] for pose in poses.values()][:2], CENTRES_M, atol=1e-6)
     np.testing.assert_allclose(poses["bed-1"][:3, :3], axis_rotation("y", 0.4), atol=1e-6)
-    np.testing.assert_allclose([mesh.vertices[:, 1].min() for mesh in meshes], 0, atol=1e-4)
-    np.testing.assert_allclose([own.face_normals[0] for own in geometry[2:]], [(0, 1, 0), (0, 0, 1)], atol=1e-4)
-    assert [np.median(own.visual.vertex_attributes["color"], axis=0)[:3].argmax() for own in geometry] == [0, 2, 1, 1]
+    np.testing.assert_allclose([mesh.vertices[:, 1].min() for mesh in meshes], [0, 0, 0, 0, 2.6], atol=1e-4)
+    np.testing.assert_allclose(
+        [own.face_normals[0] for own in geometry[2:]], [(0, 1, 0), (0, 0, 1), (0, -1, 0)], atol=1e-4
+    )
+    assert [np.median(own.visual.vertex_attributes["color"], axis=0)[:3].argmax() for own in geometry[:4]] == [
+        0,
+        2,
+        1,
+        1,
+    ]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -142,10 +150,19 @@ def test_every_format_holds_the_same_scene_and_may_be_written_again(tmp_path):
 
 def variants(tmp_path):
     scene, photo, _ = known_scene(166, 109)
+    scene = scene.with_warning("hostile", HOSTILE)
     empty = scene.with_objects(np.zeros(2, bool))
     kinds = {"whole": scene, "empty": empty, "unlevelled": replace(scene, up=None, planes=())}
     kinds["bare"] = replace(empty, up=None, planes=())
+    kinds["curved"] = replace(scene, objects=replace(scene.objects, voxels=np.tril(scene.objects.voxels)))
     return [path for stem, own in kinds.items() for path in export(own, photo, tmp_path, stem, SUFFIXES)]
+
+
+def test_the_index_counts_classes_and_shows_warnings_as_text():
+    scene, photo, _ = known_scene()
+    scene = scene.with_objects(np.array([0, 0, 0])).with_warning("dark", "Too <dark>.")
+    text = html_bytes("index.html", cards=[index_card("a", "a.html", scene, photo)], failures=[]).decode()
+    assert "bed ×3" in text and "Too &lt;dark&gt;." in text
 
 
 def test_the_glb_passes_khronos_validator(tmp_path):
@@ -182,6 +199,7 @@ def test_the_page_draws_orbits_and_answers_clicks_offline(page, tmp_path):
     for stem in ("bare", "unlevelled", "empty", "whole"):
         page.goto((tmp_path / f"{stem}.html").as_uri())
         page.wait_for_selector("body[data-state=drawn]")
+    assert "<img src=x onerror=alert(1)>" in page.inner_text(".warning")
     scene, _, owner = known_scene(166, 109)
     overlay, orbit = page.locator("#overlay"), page.locator("#orbit")
     zoom = overlay.bounding_box()["width"] / 320

@@ -12,6 +12,11 @@
     if (rows[index]) {
       const [name, , size, distance] = [...rows[index].cells].map((cell) => cell.textContent.trim());
       byId("chosen").textContent = `${name}: ${size}, at ${distance}`;
+      const [list, row] = [byId("objects"), rows[index]];
+      const below = row.offsetTop - list.scrollTop;
+      if (below < row.offsetHeight || below > list.clientHeight - row.offsetHeight) {
+        list.scrollTop = row.offsetTop - list.clientHeight / 2;
+      }
     } else if (rows.length) {
       byId("chosen").textContent = "Click an object for its size and distance.";
     }
