@@ -1,7 +1,7 @@
 """Contact sheets of views with their ground truth, and floor plans with their cameras."""
 
+import io
 from collections.abc import Sequence
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -15,7 +15,6 @@ from data_tools.cuboids import projected_edges, projected_segments
 from data_tools.dataset import Dataset, Sample
 from data_tools.frames import move_points
 from data_tools.houses import HouseInfo, Room
-from data_tools.store.files import atomic
 
 _COLOURS = colormaps["tab10"](np.arange(10))[:, :3]
 _MAP_TITLES = ("depth", "normals", "instances", "empty room")
@@ -23,7 +22,7 @@ _FRONT_ARROW = np.array([[(0, 0, 0), (0, 0, 0.9)], [(0, 0, 0.9), (0.12, 0, 0.7)]
 _FOOTPRINT = np.array([(-0.5, 0, -0.5), (0.5, 0, -0.5), (0.5, 0, 0.5), (-0.5, 0, 0.5)])
 
 
-def write_contact_sheet(path: Path, samples: Sequence[Sample], classes: tuple[str, ...]) -> Path:
+def contact_sheet_png(samples: Sequence[Sample], classes: tuple[str, ...]) -> bytes:
     """A view that has maps gets a row, with its maps beside it."""
     with_maps = any(sample.view.has_maps for sample in samples)
     figure, panels = _grid(len(samples) * (5 if with_maps else 1), 5 if with_maps else 4, 0.8, inches=3.4, gap=0.02)
@@ -34,10 +33,10 @@ def write_contact_sheet(path: Path, samples: Sequence[Sample], classes: tuple[st
             for axes, title, picture in zip(own[1:], _MAP_TITLES, _map_pictures(sample), strict=True):
                 axes.imshow(picture)
                 axes.set_title(title, size=8)
-    return _save(figure, path)
+    return _png(figure)
 
 
-def write_floor_plans(path: Path, dataset: Dataset, houses: Sequence[HouseInfo], samples: Sequence[Sample]) -> Path:
+def floor_plans_png(dataset: Dataset, houses: Sequence[HouseInfo], samples: Sequence[Sample]) -> bytes:
     """One plan for each storey that has furniture or cameras."""
     storeys = []
     for house in houses:
@@ -50,7 +49,7 @@ def write_floor_plans(path: Path, dataset: Dataset, houses: Sequence[HouseInfo],
     figure, panels = _grid(len(storeys), min(len(storeys), 3), 1, inches=5.4, gap=0.12)
     for axes, storey in zip(panels, storeys, strict=False):
         _draw_plan(axes, dataset, *storey)
-    return _save(figure, path)
+    return _png(figure)
 
 
 def _grid(count: int, columns: int, aspect: float, inches: float, gap: float) -> tuple[Figure, list[Axes]]:
@@ -64,10 +63,9 @@ def _grid(count: int, columns: int, aspect: float, inches: float, gap: float) ->
     return figure, panels
 
 
-def _save(figure: Figure, path: Path) -> Path:
-    with atomic(path) as partial:
-        figure.savefig(partial, dpi=100, metadata={"Software": "f3dkit"})
-    return path
+def _png(figure: Figure) -> bytes:
+    figure.savefig(file := io.BytesIO(), format="png", dpi=100, metadata={"Software": "f3dkit"})
+    return file.getvalue()
 
 
 def _draw_truth(axes: Axes, sample: Sample, classes: tuple[str, ...]) -> None:

@@ -11,8 +11,8 @@ from data_tools.binvox import Binvox
 from data_tools.dataset import Dataset
 from data_tools.settings import VoxelFit
 from data_tools.store.derived import read_table, write_shapes
-from data_tools.store.files import write_bytes
 from data_tools.store.houses import item_count, read_models
+from data_tools.store.ledger import ledger_of
 from data_tools.store.workspace import MODELS, Job, Plan, Workspace
 from data_tools.voxels import grid_fill, voxelize
 
@@ -36,7 +36,7 @@ def export_binvox(workspace: Workspace, folder: Path) -> int:
     for model in dataset.models:
         side = max(model.size_m) if is_cube else 1.0
         binvox = Binvox(dataset.shapes.grid(model.id), (-side / 2,) * 3, side)
-        write_bytes(folder / f"{quote(model.id.replace('/', '__'), safe=' #')}.binvox", binvox.to_bytes())
+        ledger_of(folder).write(f"{quote(model.id.replace('/', '__'), safe=' #')}.binvox", binvox.to_bytes())
     return len(dataset.models)
 
 

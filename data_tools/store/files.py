@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -63,21 +63,6 @@ def file_digest(path: Path) -> str:
     """The SHA-256 of its bytes."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def is_signed(path: Path, signature: bytes = b"f3dkit") -> bool:
-    """Whether it is a file that we wrote."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return signature in file.read(512)
-
-
-def require_replaceable(paths: Iterable[Path], is_ours: Callable[[Path], bool] = is_signed) -> None:
-    """In a folder of the user's, only earlier results are."""
-    for path in paths:
-        if path.exists() and not is_ours(path):
-            raise InputError(f"{path} is not an earlier result, and would be replaced. Choose another output folder.")
 
 
 class _Versioned(BaseModel):

@@ -32,6 +32,7 @@ class _Entry(NamedTuple):
     name: str  # relative to the folder, with forward slashes
     digests: list[str]  # the new content's, then that of the content it replaces; none once the file is deleted
     source: str = ""  # what the file was made from
+    edition: str = ""  # which of that source's results it shows
 
 
 class Ledger:
@@ -62,15 +63,16 @@ class Ledger:
         contents: Mapping[str, bytes],
         source: str = "",
         *,
+        edition: str = "",
         avoided_stems: Container[str] = (),
         related_suffixes: Collection[str] = (),
         replaces_any_source: bool = False,
     ) -> list[Path]:
         """Write files that belong together, given by suffix, under one stem, and return their paths.
 
-        They replace the set that the same `source` had there, whose other files are deleted unless they were edited.
-        The stem is numbered, with a note, to keep clear of another source's set and of files that aren't ours, be they
-        in the way or only of `related_suffixes`. `avoided_stems` are `folded`.
+        They replace what the same `source` had there, and its unedited files of any other `edition` are deleted. The
+        stem is numbered, with a note, to keep clear of another source's files and of those that aren't ours, be they
+        in the way or only of `related_suffixes`. No number is given that makes one of the `folded` `avoided_stems`.
         """
         with self._locked():
             own_source = None if replaces_any_source else source
@@ -79,11 +81,9 @@ class Ledger:
             with ExitStack() as renames:  # so that a full disk changes nothing
                 for name, data in files.items():
                     renames.enter_context(atomic(self.folder / name)).write_bytes(data)
-                self._append(
-                    _Entry(name, [hashlib.sha256(data).hexdigest(), *filter(None, [self._owned_digest(name)])], source)
-                    for name, data in files.items()
-                )
-                self._remove([name for name in self._by_stem[folded(free)] if name not in files] if source else [])
+                self._append(_Entry(name, self._digests(name, data), source, edition) for name, data in files.items())
+                if edition:
+                    self._remove([own for own in self._by_stem[folded(free)] if self._entries[own].edition != edition])
         return [self.folder / name for name in files]
 
     def reserve(self, names: Iterable[str]) -> None:
@@ -132,18 +132,22 @@ class Ledger:
             for name in sorted(self._by_stem[folded(candidate)]):
                 is_other = source not in (None, self._entries[name].source) or _split(name)[0] != candidate
                 if is_other and os.path.lexists(self.folder / name):
-                    return f"{self.folder / name} is the result of another input"
-            return "Another input has the same name" if folded(candidate) in avoided else None
+                    return f"{self.folder / name} is from another input"
+            return None
 
         # A source keeps its stem, even if a lower number has become free.
         earlier = sorted(own for own in self._by_source[source] if _is_numbered(own, stem)) if source else []
-        candidates = chain(earlier, [stem], (f"{stem}-{number}" for number in count(2)))
+        numbered = (own for number in count(2) if folded(own := f"{stem}-{number}") not in avoided)
+        candidates = chain(earlier, [stem], numbered)
         free = next(candidate for candidate in candidates if not obstacle(candidate))
         if free != stem:
             written = self.folder / (free + (next(iter(suffixes)) if len(suffixes) == 1 else ".*"))
-            note = f"{obstacle(stem) or 'It was numbered before'}, so this result is written beside it, as {written}"
+            note = f"{obstacle(stem) or 'It had a number before'}, so this result is written beside it, as {written}"
             log.warning("".join(character if character.isprintable() else "?" for character in note))
         return free
+
+    def _digests(self, name: str, data: bytes) -> list[str]:
+        return [hashlib.sha256(data).hexdigest(), *filter(None, [self._owned_digest(name)])]
 
     def _owned_digest(self, name: str) -> str | None:
         path, entry = self.folder / name, self._entries.get(name)

@@ -46,6 +46,6 @@ def demo(device: str, workers: int | None, root: Path) -> None:
     )
     for sample in spread(samples, _PICTURES):
         image, boxes = sample.pictures.image(), sample.objects.given_boxes()
-        export(predictor(image, boxes=boxes), image, folder, sample.view.id, note=note)
-        click.echo(f"  {folder / sample.view.id}.png")
+        written = export(predictor(image, boxes=boxes), image, folder, sample.view.id, note=note)
+        click.echo(f"  {written[0].with_suffix('.png')}")
     click.echo(f"\n{note} For a real one: f3d generate --preset small --workspace DIR, then f3d train --workspace DIR")

@@ -7,7 +7,7 @@ import click
 
 from data_tools.errors import InputError
 from f3dkit.cli import options
-from f3dkit.export.formats import DEFAULT_FORMATS, SUFFIXES, check_nothing_is_lost, export
+from f3dkit.export.formats import DEFAULT_FORMATS, SUFFIXES, export_prediction
 
 
 def _formats(_context: click.Context, _parameter: click.Parameter, text: str) -> set[str]:
@@ -38,6 +38,7 @@ def _formats(_context: click.Context, _parameter: click.Parameter, text: str) ->
     "--min-score", type=click.FloatRange(0, 1), help="For detections.  [default: 0.4 for lift, 0.7 for factored3d]"
 )
 @click.option("--formats", default=",".join(DEFAULT_FORMATS), callback=_formats, help=f"Any of {', '.join(SUFFIXES)}.")
+@click.option("--force", is_flag=True, help="Reconstruct even a photo that doesn't look like a room.")
 @options.device
 @options.workspace
 def predict(
@@ -48,21 +49,19 @@ def predict(
     boxes_path: Path | None,
     min_score: float | None,
     formats: set[str],
+    force: bool,
     device: str,
     root: Path,
 ) -> None:
     """Turn photos into 3D scenes. A photo that fails is named, and the rest go on."""
     import f3dkit
     from data_tools.photos import read_photo
-    from f3dkit.export import summary
+    from f3dkit.export import index, summary
     from f3dkit.predict import files
     from f3dkit.predict.boxes_file import BoxesFile
 
     photos = files.find_photos(inputs)
-    *stems, index_stem = files.output_stems([*photos, Path("index")])
-    has_index = "html" in formats and (len(photos) > 1 or inputs[0].is_dir())
-    check_nothing_is_lost(out, stems, formats)
-    check_nothing_is_lost(out, [index_stem] * has_index, ["html"])
+    keys = files.PhotoKeys(photos)
     boxes = BoxesFile(boxes_path) if boxes_path else None
     if boxes and len({photo.name for photo in photos}) < len(photos):
         raise InputError(f"{boxes_path} is keyed by file name, and two photos share one. Predict their folders apart.")
@@ -71,26 +70,24 @@ def predict(
     if note:
         click.echo(note, err=True)
 
-    if has_index:
-        from f3dkit.export import pages
-
-    cards, failures = [], []
-    for path, stem in zip(photos, stems, strict=True):
+    failures = []
+    for path in photos:
         try:
             photo = read_photo(path)
             given = boxes.boxes_for(path) if boxes else None
-            scene = predictor.predict(photo, intrinsics, given, min_score)
+            scene = predictor.predict(photo, intrinsics, given, min_score, force=force)
         except InputError as error:
             message = str(error) if str(error).startswith(str(path)) else f"{path}: {error}"
             failures.append(path.name + message.removeprefix(str(path)))
             click.echo(f"Error: {summary.printable(message)}", err=True)
             continue
-        written = export(scene, photo, out, stem, formats, note)
-        cards += [pages.index_card(path.name, f"{stem}.html", scene, photo.pixels)] if has_index else []
+        key = keys.take(path, photo.pixels)
+        written = export_prediction(scene, path, photo.pixels, out, formats, note, key, keys.stems)
         click.echo(f"{summary.printable(path)}\n{textwrap.indent(summary.as_text(scene), '  ')}")
+        for warning in scene.warnings:
+            click.echo(f"  Warning: {summary.printable(warning.message)}")
         click.echo(f"  Wrote {summary.printable(', '.join(map(str, written)))}")
-    if has_index:
-        pages.write_index(cards, failures, out / f"{index_stem}.html")
-        click.echo(f"Wrote {out / index_stem}.html")
+    if ("html" in formats and (len(photos) > 1 or inputs[0].is_dir())) or index.has_index(out):
+        click.echo(f"Wrote {summary.printable(index.write_index(out, failures))}")
     if failures:
         raise SystemExit(1)

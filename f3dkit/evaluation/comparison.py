@@ -1,6 +1,7 @@
 """Input, truth and several runs side by side, in camera and top views."""
 
-from collections.abc import Mapping
+import io
+from collections.abc import Container, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +11,11 @@ from data_tools.dataset import Dataset, Sample, spread
 from data_tools.errors import InputError
 from data_tools.photos import read_photo
 from data_tools.settings import Split
-from data_tools.store.files import atomic
+from data_tools.store.ledger import ledger_of
 from f3dkit.export.drawing import sheet
-from f3dkit.export.pages import data_url, write_html
+from f3dkit.export.pages import data_url, html_bytes
 from f3dkit.export.picture import from_above, over_photo, plan_bounds, scaled_photo
-from f3dkit.predict.files import find_photos, output_stems
+from f3dkit.predict.files import PhotoKeys, find_photos
 from f3dkit.predict.predictor import load_model, photo_camera
 from f3dkit.runs import Run
 from f3dkit.scene import Plane, Scene, SceneObjects
@@ -45,7 +46,8 @@ class Comparer:
         if blind := [name for name, model in self._models.items() if not model.can_detect]:
             raise InputError(f"The run {blind[0]} can't find objects before stage 2, so it can't be run on photos.")
         paths = find_photos([folder])[:count]
-        for path, stem in zip(paths, output_stems(paths), strict=True):
+        keys = PhotoKeys(paths)
+        for path in paths:
             try:
                 photo = read_photo(path)
             except InputError as error:
@@ -55,17 +57,19 @@ class Comparer:
                 name: model.study(photo.pixels, *photo_camera(photo, None)) for name, model in self._models.items()
             }
             scenes = {name: study.find(self._models[name].default_min_score) for name, study in studies.items()}
-            self._add(stem, comparison(photo.pixels, scenes))
+            self._add(path.stem, comparison(photo.pixels, scenes), keys.take(path, photo.pixels), keys.stems)
 
     def finish(self) -> list[Path]:
         """The paths written, the page's last."""
-        write_html("comparison.html", self._folder / "index.html", runs=list(self._models), pictures=self._pictures)
-        return [*(self._folder / f"{name}.png" for name in self._pictures), self._folder / "index.html"]
+        page = html_bytes("comparison.html", runs=list(self._models), pictures=self._pictures)
+        pictures = [self._folder / f"{name}.png" for name in self._pictures]
+        return [*pictures, ledger_of(self._folder).write("index.html", page)]
 
-    def _add(self, name: str, picture: Image.Image) -> None:
-        with atomic(self._folder / f"{name}.png") as partial:
-            picture.save(partial)
-        self._pictures[name] = data_url(picture)
+    def _add(self, name: str, picture: Image.Image, photo_key: str = "", avoided_stems: Container[str] = ()) -> None:
+        picture.save(file := io.BytesIO(), "PNG")
+        ledger = ledger_of(self._folder)
+        [path] = ledger.write_set(name, {".png": file.getvalue()}, photo_key, avoided_stems=avoided_stems)
+        self._pictures[path.stem] = data_url(picture)
 
 
 def comparison(

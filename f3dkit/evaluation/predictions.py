@@ -1,6 +1,5 @@
 """A method's predictions for a split, in the files that `f3d predict` writes."""
 
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +11,8 @@ from data_tools.errors import InputError
 from data_tools.seeding import digest
 from data_tools.settings import Split
 from data_tools.store.disk import claim_disk
-from data_tools.store.files import atomic, remove_partials
+from data_tools.store.files import atomic, file_digest, remove_partials
+from data_tools.store.ledger import ledger_of
 from data_tools.store.workspace import VIEWS, Workspace
 from f3dkit.runs import Run
 from f3dkit.scene import Scene
@@ -63,16 +63,19 @@ class Predictions:
 
 def save_predictions(workspace: Workspace, dataset: Dataset, run: Run, split: Split, device: str) -> Predictions:
     """Resumes, and reuses what the same weights made from the same views."""
-    keys = [stage.key for stage in run.record.stages.values()]
+    weights = [path for stage in run.record.stages if (path := run.weights_path(stage)).exists()]
+    keys = [stage.key for stage in run.record.stages.values()] + [file_digest(path) for path in weights]
     key = digest(VERSION, keys, workspace.fingerprint(*VIEWS), workspace.settings.classes)
     folder, samples = workspace.root / "predictions" / run.name / split / key, dataset.samples(split)
     for stale in set(folder.parent.glob("*")) - {folder}:
-        shutil.rmtree(stale)
+        remove_partials(*stale.glob("*"))
+        ledger_of(stale).clear()
     if missing := [sample for sample in samples if not _path(folder / "given", sample).exists()]:
         from f3dkit import team  # late: scoring saved predictions needs no torch
 
         remove_partials(*folder.glob("*"))
         claim_disk(f"predictions of {run.name}", len(missing) * _VIEW_BYTES, workspace.root, is_guess=True)
+        ledger_of(folder).reserve(name for sample in missing for name in _names(sample))
         # On the views that it was trained with, a run would find the stored proposals again.
         is_at_home = not run.record.init and run.record.data["views"] == workspace.fingerprint(*VIEWS)
         has_proposals = is_at_home and workspace.is_current("proposals")
@@ -95,6 +98,13 @@ def _predict(run: Run, samples: list[Sample], proposer: Dataset | None, folder: 
             with atomic(_path(folder / "cues", sample).with_suffix(".npz")) as partial:
                 np.savez(partial, allow_pickle=False, **{name: maps.astype(np.float16) for name, maps in cues.items()})
         study.given(truth.box_2d, truth.category.tolist()).save(_path(folder / "given", sample))  # last: marks the view
+        ledger_of(folder).record(name for name in _names(sample) if (folder / name).exists())
+
+
+def _names(sample: Sample) -> list[str]:
+    """Of the files that a view may get."""
+    scenes = [f"{part}/{sample.view.id}{suffix}" for part in ("given", "found") for suffix in (".json", ".npz")]
+    return [*scenes, f"cues/{sample.view.id}.npz"]
 
 
 def _path(folder: Path, sample: Sample) -> Path:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from data_tools.store.files import write_text
+from data_tools.store.ledger import ledger_of
 from f3dkit.evaluation.columns import LAYOUTS, Column, Layout
 from f3dkit.evaluation.objects import ObjectErrors
 from f3dkit.evaluation.report import Evaluation, Report
@@ -116,11 +116,9 @@ def as_json(report: Report) -> str:
 
 def write_report(evaluation: Evaluation, report: Report, folder: Path) -> list[Path]:
     texts = {"json": as_json(report), "csv": as_csv(report), "md": as_markdown(report), "tex": as_latex(report)}
-    files = {folder / f"tables.{suffix}": text for suffix, text in texts.items()}
-    files[folder / "objects.csv"] = objects_csv(evaluation)
-    for path, text in files.items():
-        write_text(path, text + "\n")
-    return list(files)
+    ledger = ledger_of(folder)
+    written = ledger.write_set("tables", {f".{suffix}": f"{text}\n".encode() for suffix, text in texts.items()})
+    return [*written, ledger.write("objects.csv", f"{objects_csv(evaluation)}\n".encode())]
 
 
 def _cell(report: Report, layout: Layout, column: Column, table: str, row: str) -> str:

@@ -1,9 +1,11 @@
 """The formats that a scene can be written in."""
 
-from collections.abc import Collection
+import hashlib
+from collections.abc import Collection, Container
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from data_tools.errors import InputError
@@ -26,7 +28,7 @@ SUFFIXES = {
     "depth": (".tiff",),
 }
 DEFAULT_FORMATS = ("json", "glb", "png", "html")
-_SIGNATURES = {".json": b'"intrinsics_source"', ".npz": b"voxels.npy"}  # the others name us
+_MAIN_SUFFIXES = (".json", ".glb")  # a stranger's file of these would pass for part of the result beside it
 
 
 def export(
@@ -37,37 +39,62 @@ def export(
     formats: Collection[str] = DEFAULT_FORMATS,
     note: str = "",
 ) -> list[Path]:
-    """Write `folder`/`stem` in each format, and return the paths. `note` is shown on the picture and the page."""
+    """Write `folder`/`stem` in each format, and return the paths. `note` is shown on the picture and the page.
+
+    Earlier results of that name are replaced. If any other file is in the way, the stem is numbered.
+    """
     from data_tools.photos import read_photo  # imports are late throughout, so that no format pays for another's
-    from data_tools.store.files import write_bytes
+    from data_tools.store.ledger import ledger_of
 
     if unknown := set(formats) - set(SUFFIXES):
         raise InputError(f"{min(unknown)!r} is not one of the formats: {', '.join(SUFFIXES)}.")
-    pixels, folder, camera = read_photo(photo).pixels, Path(folder), scene.camera
+    pixels, camera, place = read_photo(photo).pixels, scene.camera, Path(folder, f"{stem}.json")
     if pixels.shape[:2] != (camera.height, camera.width):
         raise InputError(f"The scene is of a {camera.width}×{camera.height} photo, unlike the one given with it.")
-    check_nothing_is_lost(folder, [stem], formats)
     contents = _Contents(scene, pixels, stem, note)
-    written = scene.save(folder / f"{stem}.json") if "json" in formats else []
-    for name in (name for name in SUFFIXES if name in formats and name != "json"):
-        written.append(folder / f"{stem}{SUFFIXES[name][0]}")
-        write_bytes(written[-1], contents.of(name))
+    written = ledger_of(place.parent).write_set(
+        place.stem, contents.by_suffix(formats), photo_digest(photo, pixels), replaces_any_source=True
+    )
+    contents.list_in_index(written, stem)
     return written
 
 
-def check_nothing_is_lost(folder: Path, stems: Collection[str], formats: Collection[str]) -> None:
-    """Earlier results may be replaced, but not a user's own files, such as the photo room.png by its picture."""
-    from data_tools.store.files import require_replaceable
+def export_prediction(
+    scene: Scene,
+    photo_path: Path,
+    pixels: np.ndarray,
+    folder: Path,
+    formats: Collection[str],
+    note: str,
+    photo_key: str,
+    avoided_stems: Container[str],
+) -> list[Path]:
+    """Like `export`, under the photo's stem, but it replaces only the results of the photo with this key.
 
-    paths = (folder / f"{stem}{suffix}" for stem in stems for name in formats for suffix in SUFFIXES[name])
-    require_replaceable(paths, is_our_output)
+    Those in other formats stay if they show the same scene, or were edited.
+    """
+    from data_tools.store.ledger import ledger_of
+
+    contents = _Contents(scene, pixels, photo_path.stem, note)
+    written = ledger_of(folder).write_set(
+        photo_path.stem,
+        contents.by_suffix(formats),
+        photo_key,
+        edition=hashlib.sha256(b"".join(contents.scene_files.values())).hexdigest(),
+        avoided_stems=avoided_stems,
+        related_suffixes=_MAIN_SUFFIXES,
+    )
+    contents.list_in_index(written, photo_path.name)
+    return written
 
 
-def is_our_output(path: Path) -> bool:
-    from data_tools.store.files import is_signed
+def photo_digest(photo: PhotoLike | Photo, pixels: np.ndarray) -> str:
+    """Of its file, or if it has none that can be read again, of its pixels."""
+    from data_tools.store.files import file_digest
 
-    is_our_kind = any(path.suffix in suffixes for suffixes in SUFFIXES.values())
-    return is_our_kind and is_signed(path, _SIGNATURES.get(path.suffix, b"f3dkit"))
+    if isinstance(photo, str | Path) and Path(photo).is_file():
+        return file_digest(Path(photo))
+    return hashlib.sha256(pixels.tobytes()).hexdigest()
 
 
 @dataclass(eq=False)
@@ -77,7 +104,22 @@ class _Contents:
     title: str
     note: str
 
-    def of(self, name: str) -> bytes:
+    def by_suffix(self, formats: Collection[str]) -> dict[str, bytes]:
+        others = {SUFFIXES[name][0]: self._of(name) for name in SUFFIXES if name in formats and name != "json"}
+        return self.scene_files | others if "json" in formats else others
+
+    def list_in_index(self, written: list[Path], title: str) -> None:
+        from f3dkit.export.index import save_card
+
+        for page in (path for path in written if path.suffix == ".html"):
+            save_card(page, title, self.scene, self.pixels)
+
+    @cached_property
+    def scene_files(self) -> dict[str, bytes]:
+        with TemporaryDirectory() as folder:
+            return {path.suffix: path.read_bytes() for path in self.scene.save(Path(folder, "scene.json"))}
+
+    def _of(self, name: str) -> bytes:
         from f3dkit.export import pages, picture, plain_formats
 
         return {

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from joblib import cpu_count
 
+from data_tools.store.ledger import ledger_of
 from f3dkit.evaluation.report import Evaluation
 from f3dkit.evaluation.tables import Printed, preamble, printed
-from f3dkit.export.pages import data_url, write_html
+from f3dkit.export.pages import data_url, html_bytes
 from f3dkit.recipes import stage_label
 from f3dkit.reproduction import charts, examples
 from f3dkit.reproduction.claims import claims_table
@@ -17,7 +18,8 @@ from f3dkit.reproduction.published import published
 from f3dkit.runs import Run
 
 
-def write_page(evaluation: Evaluation, tuned: Evaluation | None, runs: Sequence[Run], path: Path) -> None:
+def write_page(evaluation: Evaluation, tuned: Evaluation | None, runs: Sequence[Run], path: Path) -> Path:
+    """Returns the path written, which is numbered if a file that isn't ours is in the way."""
     dataset, uses_proposals = evaluation.dataset, any(r.record.recipe.uses_proposals(r.record.stages) for r in runs)
     pictures = {
         "Error distributions": charts.error_distributions(evaluation),
@@ -31,15 +33,15 @@ def write_page(evaluation: Evaluation, tuned: Evaluation | None, runs: Sequence[
     sections = {"Tables": _section(evaluation, fine_tuned=False)}
     if tuned:
         sections["After fine-tuning on another dataset"] = _section(tuned, fine_tuned=True)
-    write_html(
+    page = html_bytes(
         "report.html",
-        path,
         claims=claims_table(evaluation),
         sections=sections,
         pictures={title: data_url(picture, "png") for title, picture in pictures.items() if picture},
         training=_training(runs),
         machine=f"f3dkit {version('f3dkit')}, PyTorch {version('torch')}, {cpu_count()} {platform.machine()} cores",
     )
+    return ledger_of(path.parent).write(path.name, page)
 
 
 def _section(evaluation: Evaluation, fine_tuned: bool) -> tuple[list[str], list[tuple[Printed, Printed | None]]]:

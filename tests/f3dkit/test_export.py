@@ -142,8 +142,8 @@ def test_every_format_holds_the_same_scene_and_may_be_written_again(tmp_path):
     assert "\x1b" not in as_text(scene) and len(as_text(scene).splitlines()) == 3
 
     (tmp_path / "b.obj").write_text("v 0 0 0")
-    with pytest.raises(InputError, match="not an earlier result"):
-        export(scene, photo, tmp_path, "b", ["obj"])
+    assert export(scene, photo, tmp_path, "b", ["obj"]) == [tmp_path / "b-2.obj"]
+    assert (tmp_path / "b.obj").read_text() == "v 0 0 0"
     with pytest.raises(InputError, match="320×240"):
         export(scene, photo[:100], tmp_path, "c")
 
