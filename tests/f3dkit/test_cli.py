@@ -63,5 +63,5 @@ def test_inspect_replaces_its_own_pictures_only(scratch, tmp_path):
     run_f3d(*command)
     run_f3d(*command)
     (tmp_path / "out/plans.png").write_bytes(b"the architect's")
-    assert "plans.png is not an earlier result" in run_f3d(*command, status=1).stderr
+    assert "plans-2.png" in run_f3d(*command).stdout
     assert (tmp_path / "out/plans.png").read_bytes() == b"the architect's"

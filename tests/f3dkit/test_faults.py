@@ -37,8 +37,8 @@ COMMANDS = {
 
 
 def contents(root):
-    """A digest of each file, but for those that hold times."""
-    files = (path for path in root.rglob("*") if path.is_file() and path.name != ".lock" and "curves" not in path.parts)
+    """A digest of each file, but for those that hold times or depend on the order of writing."""
+    files = (path for path in root.rglob("*") if path.is_file() and {".f3dkit", "curves"}.isdisjoint(path.parts))
     digests = {}
     for path in files:
         data = path.read_bytes()

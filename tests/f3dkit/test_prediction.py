@@ -40,7 +40,7 @@ def test_the_command_writes_what_the_api_returns(trained, predictor, pixels, tmp
     options = ("--boxes", tmp_path / "boxes.json", "--intrinsics", 130, 131, 81, 59, "--out", tmp_path / "out")
     run_f3d("predict", tmp_path / "my room.v2.PNG", "--run", "factored3d", "--workspace", trained, *options)
 
-    assert {path.name for path in (tmp_path / "out").iterdir()} == {
+    assert {path.name for path in (tmp_path / "out").glob("[!.]*")} == {
         f"my room.v2.{s}" for s in ("json", "npz", "glb", "png", "html")
     }
     document = json.loads((tmp_path / "out" / "my room.v2.json").read_text())
@@ -115,7 +115,8 @@ def test_results_replace_results_but_never_a_photo(run_folder, pixels, tmp_path)
         Image.fromarray(pixels).save(tmp_path / name)
     for _ in range(2):
         run_f3d("predict", tmp_path / "a.jpg", "--run", run_folder, "--out", tmp_path)
-    assert "b.png" in run_f3d("predict", tmp_path / "b.png", "--run", run_folder, "--out", tmp_path, status=1).stderr
+    assert "b-2.png" in run_f3d("predict", tmp_path / "b.png", "--run", run_folder, "--out", tmp_path).stdout
+    assert not list(tmp_path.glob("a-2.*"))
     np.testing.assert_array_equal(read_photo(tmp_path / "b.png").pixels, pixels)
 
 
