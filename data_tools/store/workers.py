@@ -48,10 +48,7 @@ def _on_cluster(calls: Sequence[Call], scheduler: str) -> Iterator[int]:
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
-        raise InputError(
-            f"${SCHEDULER_VARIABLE} needs Dask. In f3dkit's folder, run `uv sync --extra dask`; "
-            "elsewhere, `pip install distributed`."
-        ) from error
+        raise InputError(f"${SCHEDULER_VARIABLE} needs Dask: `pip install distributed`, or f3dkit's dask extra.") from error
     try:
         where = {"scheduler_file" if Path(scheduler).is_file() else "address": scheduler}
         client = Client(**where, timeout=_CONNECT_SECONDS, set_as_default=False)

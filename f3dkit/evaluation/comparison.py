@@ -15,8 +15,9 @@ from data_tools.store.ledger import ledger_of
 from f3dkit.export.drawing import sheet
 from f3dkit.export.pages import data_url, html_bytes
 from f3dkit.export.picture import from_above, over_photo, plan_bounds, scaled_photo
+from f3dkit.methods import load_model
 from f3dkit.predict.files import PhotoKeys, find_photos
-from f3dkit.predict.predictor import load_model, photo_camera
+from f3dkit.predict.predictor import photo_camera
 from f3dkit.runs import Run
 from f3dkit.scene import Plane, Scene, SceneObjects
 

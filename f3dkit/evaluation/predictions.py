@@ -14,6 +14,7 @@ from data_tools.store.disk import claim_disk
 from data_tools.store.files import atomic, file_digest, remove_partials
 from data_tools.store.ledger import ledger_of
 from data_tools.store.workspace import VIEWS, Workspace
+from f3dkit.methods import load_model
 from f3dkit.runs import Run
 from f3dkit.scene import Scene
 
@@ -86,7 +87,6 @@ def save_predictions(workspace: Workspace, dataset: Dataset, run: Run, split: Sp
 def _predict(run: Run, samples: list[Sample], proposer: Dataset | None, folder: Path, device: str) -> None:
     """This process's part of the samples."""
     from f3dkit import team
-    from f3dkit.predict.predictor import load_model
 
     model, own = load_model(run, device), samples[team.rank() :: team.size()]
     for sample in tqdm(own, desc=f"predictions of {run.name}", unit=" views", disable=not team.is_leader()):

@@ -6,6 +6,7 @@ import pytest
 
 from data_tools.settings import CLASSES, SPLITS
 from f3dkit import recipes
+from f3dkit.methods.factored3d.builtin import RECIPES
 from tests.conftest import QUICK, ROOMS, run_f3d
 
 LIGHT_IMPORTS = """
@@ -52,7 +53,7 @@ def test_wrong_usage_and_missing_runs(trained, tmp_path):
 
 def test_the_demo_ends_with_tables_and_pictures_of_a_toy_run(tmp_path, monkeypatch):
     quick = recipes.with_overrides(recipes.builtin_recipe("factored3d", "demo"), QUICK[1::2])
-    monkeypatch.setitem(recipes.RECIPES, "factored3d", ("", lambda _: quick))
+    monkeypatch.setitem(RECIPES, "factored3d", ("", lambda _: quick))
     output = run_f3d("demo", "--workspace", tmp_path, "--workers", 1).stdout
     assert "Table 4.1" in output and "toy run" in output.splitlines()[-1]
     assert len(list(tmp_path.glob("results/demo/*.png"))) >= 2
