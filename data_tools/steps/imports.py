@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel
 
 from data_tools.errors import InputError
 from data_tools.houses import Model
@@ -33,11 +33,16 @@ class Outcome:
     problems: list[Problem] = field(default_factory=list)
 
 
+def _without_paths(keys: tuple[str, ...]) -> tuple[str, ...]:
+    """A workspace may be shared, so it knows a user's file only by a digest of its path."""
+    return tuple(digest(key) if Path(key).is_absolute() else key for key in keys)
+
+
 class _Receipt(BaseModel):
     """What a shard notes about each item that it was made from."""
 
     name: str
-    keys: tuple[str, ...]
+    keys: Annotated[tuple[str, ...], AfterValidator(_without_paths)]
     checksum: str
     rows: int
     counted: int  # the rows that users think of as items
@@ -125,9 +130,10 @@ def _named(items: Sequence[Item[Any]], held: Sequence[_Receipt]) -> list[tuple[s
     owners, named = {receipt.name.casefold(): receipt.keys for receipt in held}, []
     for item in items:
         name = re.sub(r"[^\w.+-]", "_", item.name).lstrip(".")[:60]
-        if not name or set(owners.get(name.casefold(), item.keys)).isdisjoint(item.keys):
+        keys = _without_paths(item.keys)
+        if not name or set(owners.get(name.casefold(), keys)).isdisjoint(keys):
             name = f"{name}-{digest(item.keys)[:8]}"
-        owners[name.casefold()] = item.keys
+        owners[name.casefold()] = keys
         named.append((name, item))
     return named
 

@@ -48,7 +48,9 @@ def _on_cluster(calls: Sequence[Call], scheduler: str) -> Iterator[int]:
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
-        raise InputError(f"${SCHEDULER_VARIABLE} needs Dask: `pip install distributed`, or f3dkit's dask extra.") from error
+        raise InputError(
+            f"${SCHEDULER_VARIABLE} needs Dask: `pip install distributed`, or f3dkit's dask extra."
+        ) from error
     try:
         where = {"scheduler_file" if Path(scheduler).is_file() else "address": scheduler}
         client = Client(**where, timeout=_CONNECT_SECONDS, set_as_default=False)
