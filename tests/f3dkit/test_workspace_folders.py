@@ -124,9 +124,6 @@ def test_saved_predictions_follow_the_weights_and_spare_a_users_files(trained, t
 
 
 def test_workers_end_with_a_command_that_is_killed(scratch):
-    def is_working(process):
-        return "LokyProcess" in " ".join(process.cmdline())
-
     def is_running(process):
         try:
             return process.status() != psutil.STATUS_ZOMBIE
@@ -134,17 +131,19 @@ def test_workers_end_with_a_command_that_is_killed(scratch):
             return False
 
     arguments = ["preprocess", "--fit", "cube", "--cameras", "thesis", "--workers", "2", "--workspace", scratch]
+    before = set(scratch.glob("data/*/*.h5"))
     with subprocess.Popen([sys.executable, "-m", "f3dkit", *arguments], stderr=subprocess.DEVNULL) as command:
-        while sum(map(is_working, children := psutil.Process(command.pid).children())) < 2:
+        while not any(shard.name[0] != "." for shard in set(scratch.glob("data/*/*.h5")) - before):
             assert command.poll() is None
             time.sleep(0.05)
+        children = psutil.Process(command.pid).children()
         command.kill()
     deadline = time.monotonic() + 60
     while (left := list(filter(is_running, children))) and time.monotonic() < deadline:
         time.sleep(0.1)
     for process in left:
         process.kill()
-    assert not left
+    assert len(children) >= 2 and not left
 
 
 def test_a_cluster_without_dask_says_how_to_install_it(scratch, monkeypatch):
