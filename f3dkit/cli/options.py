@@ -7,9 +7,8 @@ from typing import Any, get_args
 
 import click
 
-from data_tools.classes import words
 from data_tools.settings import DATA_PRESETS, CameraRule
-from data_tools.taxonomy import ALL_CLASSES, PAPER_CLASSES
+from data_tools.taxonomy import ALL_CLASSES, PAPER_CLASSES, words
 
 workspace = click.option(
     "--workspace",
