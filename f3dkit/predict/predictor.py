@@ -14,7 +14,7 @@ from data_tools.photos import Photo, PhotoLike, is_photo_like, read_photo
 from f3dkit.methods import load_model
 from f3dkit.predict.boxes_file import GivenBox, category_name, checked_boxes, unknown_class_message
 from f3dkit.predict.intrinsics import Intrinsics, given_camera, is_one_camera, unusual_camera_message
-from f3dkit.predict.model import Model, Study
+from f3dkit.predict.model import Study
 from f3dkit.runs import Run
 from f3dkit.scene import IntrinsicsSource, Scene
 
