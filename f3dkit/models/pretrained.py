@@ -1,6 +1,7 @@
 """Pretrained networks, from the model hub or from a copy that the user names."""
 
 import os
+import zlib
 from pathlib import Path
 
 import timm
@@ -27,6 +28,14 @@ def load_pretrained(title: str, hub_name: str, variable: str, **options: object)
             f"The pretrained {title} can't be loaded ({explain(error).splitlines()[0]}). Download model.safetensors "
             f"from huggingface.co/timm/{hub_name} and set ${variable} to its path."
         ) from error
+
+
+def weights_checksum(network: nn.Module) -> str:
+    """The CRC-32 of every weight. It tells one release from another, and takes a fraction of the time of loading."""
+    checksum = 0
+    for _, tensor in sorted(network.state_dict().items()):
+        checksum = zlib.crc32(tensor.contiguous().numpy().data, checksum)
+    return f"crc32:{checksum:08x}"
 
 
 def normalised(images: Tensor) -> Tensor:

@@ -8,20 +8,21 @@ import torch
 from PIL import Image
 
 import f3dkit
-from data_tools.dataset import Dataset
 from data_tools.errors import InputError
 from data_tools.frames import Camera, matrix_from_wxyz
 from data_tools.seeding import Random
 from data_tools.store.workspace import Workspace
+from data_tools.taxonomy import BACKGROUNDS, PAPER_CLASSES
 from f3dkit.evaluation.metrics import voxel_iou
+from f3dkit.methods.lift.inference.boxes import UprightBoxes
 from f3dkit.methods.lift.inference.floor import rest_on_floor
-from f3dkit.methods.lift.inference.footprints import behind_objects, footprints, without_repeats
-from f3dkit.methods.lift.inference.walls import fit_walls, layout_depth_m
+from f3dkit.methods.lift.inference.footprints import behind_objects, without_repeats
+from f3dkit.methods.lift.inference.walls import fit_outline, layout_depth_m
 from f3dkit.methods.lift.network.backbone import Backbone
-from f3dkit.methods.lift.network.canvas import Window
+from f3dkit.methods.lift.network.canvas import ALL_LENSES, USUAL_LENSES, Window
 from f3dkit.methods.lift.network.fronts import likeliest_front
 from f3dkit.methods.lift.network.geometry import heading, level_axes, phase, phasor, turned
-from f3dkit.methods.lift.training.batches import collate_tokens
+from f3dkit.methods.lift.training.batches import Collator, examples_of
 from f3dkit.methods.lift.training.carving import reboxed
 from f3dkit.methods.lift.training.room_truth import room_truth
 from f3dkit.models.pretrained import normalised
@@ -85,28 +86,22 @@ def test_an_empty_rooms_depth_gives_its_surfaces_ceiling_and_heading(seed):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_in_any_window_and_mirror_the_labels_agree_with_the_maps(lifted, seed):
-    workspace, recipe = Workspace(lifted), replace(Run.open(lifted / "runs/lift").record.recipe, window_chance=1)
-    dataset = Dataset(workspace)
-    batch = collate_tokens(
-        dataset,
-        workspace.shards("features"),
-        recipe,
-        dataset.settings.classes,
-        dataset.samples("train"),
-        Random(seed),
-        16,
-    )
-    inside, on_floor = [], []
-    for index, owner in enumerate(batch["owner"]):
-        rays, up = Camera(*owner.shape[::-1], *batch["intrinsics"][index]).rays(), batch["up"][index]
-        floor = (rays * batch["layout_depth_m"][index, ..., None])[batch["surface"][index] == 0]
-        on_floor += (np.abs(floor @ up + batch["camera_height_m"][index]) < 0.1).tolist()
-        for row in np.flatnonzero(batch["is_object"][index]):
-            offsets = (rays * batch["depth_m"][index, ..., None])[owner == row] - batch["translation_m"][index, row]
-            front = batch["front"][index, row]
+    recipe = replace(Run.open(lifted / "runs/lift").record.recipe, window_chance=1)
+    collator = Collator.of(Workspace(lifted), recipe, PAPER_CLASSES, 16)
+    batch = collator(examples_of(collator.dataset.samples("train"), recipe), Random(seed))
+    room, objects, inside, on_floor, same_class = batch.room, batch.objects, [], [], []
+    for index, owner in enumerate(room.owner):
+        rays, up = Camera(*owner.shape[::-1], *batch.inputs.intrinsics[index]).rays(), room.up[index]
+        floor = (rays * room.layout_depth_m[index, ..., None])[room.surface[index] == 0]
+        on_floor += (np.abs(floor @ up + room.camera_height_m[index]) < 0.1).tolist()
+        may_be = batch.maps.candidates[index, batch.maps.labels[index, 2::4, 2::4], len(BACKGROUNDS) :]
+        for row in np.flatnonzero(objects.is_object[index]):
+            offsets = (rays * room.depth_m[index, ..., None])[owner == row] - objects.translation_m[index, row]
+            front = objects.front[index, row]
             local = offsets @ np.array([np.cross(up, front), up, front]).T
-            inside += (np.abs(local) < batch["size_m"][index, row] / 2 + 0.15).all(1).tolist()
-    assert len(inside) > 50 and np.mean(inside) > 0.95 and np.mean(on_floor) > 0.85
+            inside += (np.abs(local) < objects.size_m[index, row] / 2 + 0.15).all(1).tolist()
+            same_class += may_be[owner == row, objects.category[index, row]].tolist()
+    assert len(inside) > 50 and np.mean(inside) > 0.95 and np.mean(on_floor) > 0.85 and np.mean(same_class) > 0.6
 
 
 def test_walls_fitted_to_the_true_layout_give_it_back(dataset):
@@ -119,16 +114,17 @@ def test_walls_fitted_to_the_true_layout_give_it_back(dataset):
         top = points[:, 1].max()
         is_wall = (points[:, 1] > 0.03 - height_m) & ((points[:, 1] < top - 0.01) | (top < 0.6))
         x_axis = axes @ view.T_world_camera[0, :3]
-        walls = fit_walls(points, is_wall.astype(float), np.arctan2(x_axis[0], x_axis[2]))
-        assert len(walls) <= 5
-        errors.append(np.abs(layout_depth_m(rays, walls, height_m, max(top, 0.6), 20) / truth - 1).mean())
+        outline = fit_outline(points, is_wall.astype(float), np.arctan2(x_axis[0], x_axis[2]))
+        assert len(outline) - 1 <= 5
+        errors.append(np.abs(layout_depth_m(rays, outline, height_m, max(top, 0.6), 20) / truth - 1).mean())
     assert np.median(errors) < 0.005 and max(errors) < 0.05
 
 
 def test_objects_meet_at_one_floor_and_a_sure_one_moves_least():
     centres, sizes = np.array([(0, -0.9, 3), (1, -1.1, 3), (0, 0.2, 4)]), np.ones((3, 3))
     standing, spreads = np.array([True, True, False]), np.array([0.02, 0.2, 0.1])
-    moved, resized, height_m = rest_on_floor(centres, sizes, standing, spreads, np.ones(3), 1.5, 0.1)
+    boxes, height_m = rest_on_floor(UprightBoxes(centres, sizes, np.zeros(3)), standing, spreads, np.ones(3), 1.5, 0.1)
+    moved, resized = boxes.centre_m, boxes.size_m
     np.testing.assert_allclose((moved - resized / 2)[:2, 1], -height_m)
     assert 1.4 < height_m < 1.5 and abs(moved[0, 2] - 3) < 0.02 and moved[1, 2] < 2.8
     assert (moved[2] == centres[2]).all() and (resized[2] == 1).all()
@@ -136,7 +132,7 @@ def test_objects_meet_at_one_floor_and_a_sure_one_moves_least():
 
 def test_a_repeat_loses_score_and_a_wall_gives_way_to_furniture():
     centres = np.array([(0, 0, 3), (0.1, 0, 3), (0, 0, 3), (3, 0, 3)])
-    outlines = footprints(centres, np.array([(2, 1, 1), *[(0.5, 1, 0.5)] * 3]), np.full(4, np.pi / 2))
+    outlines = UprightBoxes(centres, np.array([(2, 1, 1), *[(0.5, 1, 0.5)] * 3]), np.full(4, np.pi / 2)).footprints()
     assert outlines[0].bounds == pytest.approx((-0.5, 2, 0.5, 4))
     scores = without_repeats(np.array([0.9, 0.8, 0.7, 0.6]), np.array(["bed", "bed", "chair", "bed"]), outlines)
     np.testing.assert_allclose(scores, [0.9, 0.16, 0.7, 0.6])
@@ -237,14 +233,21 @@ def test_a_bare_photo_of_any_shape_gives_a_whole_scene(shipped, dataset, tmp_pat
 
 
 def test_a_crop_keeps_its_place_on_the_canvas():
-    assert Window.of(Camera(640, 480, 519, 519, 325, 253), 588) == Window((28, 21), (28, 21), (0, 0))
-    assert Window.of(Camera(640, 320, 519, 519, 320, 80), 588) == Window((28, 14), (28, 21), (0, 7))
-    assert Window.of(Camera(360, 480, 519, 519, 180, 240), 588) == Window((16, 21), (28, 21), (6, 0))
-    assert Window.of(Camera.centred(640, 480, 230), 588).size[0] == 42, "a very wide lens gets more tokens"
+    assert Window.of(Camera(640, 480, 519, 519, 325, 253), 588, USUAL_LENSES) == Window((28, 21), (28, 21), (0, 0))
+    assert Window.of(Camera(640, 320, 519, 519, 320, 80), 588, USUAL_LENSES) == Window((28, 14), (28, 21), (0, 7))
+    assert Window.of(Camera(360, 480, 519, 519, 180, 240), 588, USUAL_LENSES) == Window((16, 21), (28, 21), (6, 0))
+    assert Window.of(Camera.centred(640, 480, 230), 588, USUAL_LENSES).size[0] == 42, (
+        "a very wide lens gets more tokens"
+    )
+    assert Window.of(Camera.centred(640, 480, 230), 588, ALL_LENSES).size == (28, 21), "unless it was trained on"
+    assert Window.of(Camera.centred(480, 640, 519), 588, ALL_LENSES) == Window((21, 28), (21, 28), (0, 0))
 
 
 def test_on_a_whole_canvas_the_backbone_is_timms():
-    backbone, image = Backbone(pretrained=False), np.random.default_rng(0).integers(0, 255, (42, 70, 3), np.uint8)
+    backbone, image = (
+        Backbone("small", pretrained=False),
+        np.random.default_rng(0).integers(0, 255, (42, 70, 3), np.uint8),
+    )
     tokens, summary = backbone(image, Window.whole(70, 42, 15))
     expected = backbone.vit.forward_features(normalised(torch.from_numpy(image[None])))[0]
     torch.testing.assert_close(torch.cat([summary[None], tokens.flatten(0, 1)])[:, -384:], expected)

@@ -1,8 +1,10 @@
 """lift, as the shared code sees it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from data_tools.errors import InputError
 from data_tools.settings import PresetName
 from f3dkit.methods.lift.recipe import LiftRecipe, fine_tuning_recipe, lift_recipe
 from f3dkit.methods.protocol import BuiltinRecipe, Method, Training
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
     from f3dkit.runs import Run, RunRecord
     from f3dkit.training.tasks import Task
 
-RECIPES = {"lift": BuiltinRecipe("Camera-aware heads on a frozen DINOv2-S", lift_recipe)}
+RECIPES = {"lift": BuiltinRecipe("Camera-aware heads on a frozen DINOv2", lift_recipe)}
 
 
 class LiftMethod(Method[LiftRecipe]):
@@ -32,8 +34,22 @@ class LiftMethod(Method[LiftRecipe]):
 
     def prepare(self, training: Training, stages: Sequence[str], resumed: RunRecord | None) -> None:
         from data_tools.dataset import Dataset
+        from f3dkit.methods.lift.network.backbone import RELEASES
 
-        Dataset(training.workspace).require_objects("train")
+        dataset, record = Dataset(training.workspace), training.run.record
+        recipe, has_photos = record.recipe_as(LiftRecipe), bool(dataset.class_mapped("train"))
+        if recipe.whole_room == "auto":
+            recipe = record.recipe = replace(recipe, whole_room=has_photos or dataset.settings.room_style == "home")
+        if has_photos and not recipe.whole_room:
+            raise InputError(
+                f"{training.run.name} would learn nothing from this workspace's photos with class maps. "
+                "Train a new run, or fine-tune one that has whole_room=true, such as the shipped lift."
+            )
+        if not (training.init and has_photos):
+            dataset.require_objects("train")
+        if recipe.pretrained:
+            release = RELEASES[recipe.backbone]
+            record.pretrained = {release.title: release.checksum}
 
     def stage_keys(self, recipe: LiftRecipe, record: RunRecord) -> dict[str, str]:
         from f3dkit.methods.lift.training.features import VERSION as FEATURES_VERSION
@@ -44,19 +60,24 @@ class LiftMethod(Method[LiftRecipe]):
 
     def prepare_stage(self, training: Training, stage: str) -> None:
         from f3dkit.methods.lift.training.features import ensure_features
+        from f3dkit.methods.lift.training.truth_maps import ensure_truth_maps
 
-        ensure_features(training.workspace, training.run.record.recipe_as(LiftRecipe), training.device)
+        recipe = training.run.record.recipe_as(LiftRecipe)
+        ensure_features(training.workspace, recipe, training.device)
+        ensure_truth_maps(training.workspace, recipe)
 
     def task(self, training: Training, stage: str) -> Task:
-        from data_tools.dataset import Dataset
         from f3dkit.methods.lift.training.carving import carving_task
-        from f3dkit.methods.lift.training.task import lift_task
+        from f3dkit.methods.lift.training.task import heads_task
 
-        inputs = training.run, Dataset(training.workspace), training.workspace.shards("features"), training.init
-        return lift_task(*inputs) if stage == "heads" else carving_task(*inputs, training.device)
+        return heads_task(training) if stage == "heads" else carving_task(training)
 
     def fine_tuning_recipe(self, init: Run, preset: PresetName) -> LiftRecipe:
         return fine_tuning_recipe(init.record.recipe_as(LiftRecipe), has_carver="shapes" in init.record.stages)
+
+    def fine_tuning_classes(self, init: Run, workspace_classes: tuple[str, ...]) -> tuple[str, ...]:
+        """The parent's all stay, in their places."""
+        return tuple(dict.fromkeys((*init.record.settings.classes, *workspace_classes)))
 
     def can_fine_tune(self, stage: str, dataset: Dataset) -> bool:
         from f3dkit.methods.lift.training.carving import with_shapes

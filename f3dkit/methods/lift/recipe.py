@@ -1,12 +1,13 @@
 """What a recipe for lift can say, and the built-in values."""
 
 from dataclasses import replace
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 from pydantic.dataclasses import dataclass
 
 from data_tools.settings import PresetName
+from f3dkit.methods.lift.network.canvas import ALL_LENSES, USUAL_LENSES, Lenses
 from f3dkit.recipes.settings import STRICT, Count, Recipe, Schedule, Share
 
 HeadWidth = Annotated[int, Field(gt=0, multiple_of=8)]
@@ -28,6 +29,16 @@ class LiftRecipe(Recipe):
     corrections: Annotated[int, Field(ge=0, le=4)] = 2  # times that each 3D box is compared with its 2D box
     window_chance: Share = 0.6  # that a batch sees only part of each view
     decoded_per_batch: Count = 32  # limits the objects that get the shape loss
+    backbone: Literal["small", "base"] = "small"  # DINOv2's size
+    # Also learn class and depth maps, from real photos too, and fit the scene to them. With "auto", a run does that if
+    # its workspace has whole homes or photos with class maps.
+    whole_room: bool | Literal["auto"] = False
+    photo_crops: Annotated[int, Field(ge=0, le=16)] = 0  # of each training photo with a class map, beside the whole
+    channel_dropout: Annotated[float, Field(ge=0, lt=1)] = 0  # of the backbone's tokens, in training
+
+    @property
+    def lenses(self) -> Lenses:
+        return ALL_LENSES if self.whole_room else USUAL_LENSES
 
 
 _HEADS = Schedule(
@@ -41,12 +52,22 @@ _HEADS = Schedule(
     max_gradient_norm=5,
 )
 _SHAPES = replace(_HEADS, epochs=2, batch_size=8, learning_rate=3e-3, weight_decay=0.05)
-_LIFT = LiftRecipe(name="lift", heads=_HEADS, shapes=_SHAPES, flips=True, validation_batches=25)
+_LIFT = LiftRecipe(name="lift", heads=_HEADS, shapes=_SHAPES, flips=True, validation_batches=25, whole_room="auto")
 _DEMO = replace(_LIFT, heads=replace(_HEADS, warmup_steps=10), tokens=108, validation_batches=5)
+_SHIPPED = replace(
+    _LIFT,
+    heads=replace(_HEADS, epochs=10),
+    shapes=replace(_SHAPES, epochs=1.5),
+    validation_batches=40,
+    backbone="base",
+    token_width=192,
+    photo_crops=4,
+    channel_dropout=0.15,
+)
 
 
 def lift_recipe(preset: PresetName) -> LiftRecipe:
-    return _DEMO if preset == "demo" else _LIFT
+    return {"demo": _DEMO, "lift": _SHIPPED}.get(preset, _LIFT)
 
 
 def fine_tuning_recipe(recipe: LiftRecipe, has_carver: bool) -> LiftRecipe:

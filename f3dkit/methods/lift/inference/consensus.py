@@ -7,10 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from data_tools.tables import Table
 from f3dkit.devices import to_array
 from f3dkit.methods.lift.network.fronts import likeliest_front
 from f3dkit.methods.lift.network.geometry import level_axes
-from f3dkit.methods.lift.network.objects import ObjectHeads
+from f3dkit.methods.lift.network.heads import LiftHeads
 from f3dkit.methods.lift.network.room import RoomOutputs
 
 _SYMMETRIC = ("log_camera_height", "log_camera_height_spread", "log_ceiling_height")
@@ -18,7 +19,7 @@ _MAPS = ("log_layout_depth", "surface_logits", "class_logits")
 
 
 @dataclass(frozen=True, eq=False)
-class Estimates:
+class Estimates(Table):
     """N objects, in forms that can be averaged. A complex number's angle is a multiple of the front's heading."""
 
     centre_m: np.ndarray  # (N, 3) in the camera frame
@@ -45,8 +46,9 @@ class Estimates:
 class Consensus:
     """Of one image."""
 
-    def __init__(self, heads: ObjectHeads, plain: RoomOutputs, mirror: RoomOutputs) -> None:
-        self._heads, self._rooms, self._columns = heads, (plain, mirror), plain.log_depth.shape[2]
+    def __init__(self, heads: LiftHeads, plain: RoomOutputs, mirror: RoomOutputs) -> None:
+        self._maps = heads.maps
+        self._heads, self._rooms, self._columns = heads.objects, (plain, mirror), plain.log_depth.shape[2]
         back = {name: getattr(mirror, name) for name in _SYMMETRIC} | {
             name: getattr(mirror, name).flip(2) for name in _MAPS
         }
@@ -58,9 +60,17 @@ class Consensus:
             plain, up=up, rays=rays, **{name: (getattr(plain, name) + own) / 2 for name, own in back.items()}
         )
 
-    def objects(self, boxes: Tensor, told: Tensor, is_context: Tensor) -> Estimates:
+    def maps(self) -> tuple[Tensor, Tensor] | None:
+        """(h, w) depths and (h, w, labels) probabilities, if the run has them."""
+        if not self._maps:
+            return None
+        (log_depth, logits), (mirror_log_depth, mirror_logits) = map(self._maps, self._rooms)
+        depth_m = ((log_depth + mirror_log_depth.flip(2)) / 2).exp()
+        return depth_m[0], ((logits + mirror_logits.flip(2)) / 2).softmax(-1)[0]
+
+    def objects(self, boxes: Tensor, class_hints: Tensor, is_context: Tensor) -> Estimates:
         plain, mirror = (
-            vars(self._estimate(room, own[None], told[None], is_context[None]))
+            vars(self._estimate(room, own[None], class_hints[None], is_context[None]))
             for room, own in zip(self._rooms, (boxes, self._mirrored(boxes)), strict=True)
         )
         mirror["centre_m"] = mirror["centre_m"] * (-1, 1, 1)
@@ -75,9 +85,9 @@ class Consensus:
         x1, y1, x2, y2 = boxes.unbind(-1)
         return torch.stack([self._columns - x2, y1, self._columns - x1, y2], dim=-1)
 
-    def _estimate(self, room: RoomOutputs, boxes: Tensor, told: Tensor, is_context: Tensor) -> Estimates:
+    def _estimate(self, room: RoomOutputs, boxes: Tensor, class_hints: Tensor, is_context: Tensor) -> Estimates:
         regions = self._heads.regions(room, boxes)
-        poses = self._heads.poses(room, regions, told, is_context)
+        poses = self._heads.poses(room, regions, class_hints, is_context)
         extent, bearing = poses.extents[-1], to_array(poses.bearing[0])
 
         def absolute(phasor: Tensor, multiple: int) -> np.ndarray:

@@ -1,7 +1,8 @@
 """Where an image's tokens lie.
 
 Tokens know their place in the image, and the heads have only seen 4:3 images around the principal point, or windows of
-those. So a cropped, portrait or wide photo is given the positions of a window in such a canvas. Nothing is padded.
+those. So a photo that is cropped or of another shape is given the positions of a window in such a canvas. Nothing is
+padded.
 """
 
 import math
@@ -12,9 +13,21 @@ import numpy as np
 from data_tools.frames import Camera
 
 _ASPECT = np.array([4, 3]) / math.sqrt(12)
-_FOCAL_RANGE = (0.62, 1.3)  # over the root of the canvas's area: the 85° to 48° of generated views
 _SLACK = 1.07  # a principal point this near the middle counts as in it
 _MAX_ZOOM = 1.5
+
+
+@dataclass(frozen=True)
+class Lenses:
+    """Those that a run was trained on."""
+
+    field_of_view_deg: tuple[float, float]  # the narrowest and the widest, along the longer side
+    focal_range: tuple[float, float]  # the same, as focal lengths over the root of the canvas's area
+    has_portraits: bool
+
+
+USUAL_LENSES = Lenses((48, 85), (0.62, 1.3), has_portraits=False)
+ALL_LENSES = Lenses((40, 120), (0.33, 1.6), has_portraits=True)
 
 
 @dataclass(frozen=True)
@@ -32,14 +45,16 @@ class Window:
         return cls(grid, grid)
 
     @classmethod
-    def of(cls, camera: Camera, tokens: int) -> Window:
+    def of(cls, camera: Camera, tokens: int, lenses: Lenses) -> Window:
         """The canvas has `tokens` tokens, or more if the lens is wider than any in training."""
         size, centre = np.array([camera.width, camera.height]), np.array([camera.cx, camera.cy])
+        aspect = _ASPECT[::-1] if lenses.has_portraits and camera.height > camera.width else _ASPECT
+        shortest, longest = lenses.focal_range
         needed = np.maximum(size, 2 * np.maximum(centre, size - centre) / _SLACK)
-        side_px = max((needed / _ASPECT).max(), camera.fx / _FOCAL_RANGE[1])
-        per_px = math.sqrt(tokens) / side_px * np.clip(_FOCAL_RANGE[0] * side_px / camera.fx, 1, _MAX_ZOOM)
+        side_px = max((needed / aspect).max(), camera.fx / longest)
+        per_px = math.sqrt(tokens) / side_px * np.clip(shortest * side_px / camera.fx, 1, _MAX_ZOOM)
         grid = np.rint(size * per_px).clip(min=3).astype(int)
-        canvas = np.maximum(np.rint(_ASPECT * side_px * per_px).astype(int), grid)
+        canvas = np.maximum(np.rint(aspect * side_px * per_px).astype(int), grid)
         corner = np.rint(canvas / 2 - centre * per_px).clip(0, canvas - grid).astype(int)
         return cls(*(tuple(pair.tolist()) for pair in (grid, canvas, corner)))
 

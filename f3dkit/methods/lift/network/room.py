@@ -1,19 +1,25 @@
-"""From tokens to the camera, and to what each token sees."""
+"""From tokens to the camera, and to what each token sees.
+
+Lengths in the image are in tokens. An output is a typical value plus a scaled correction, so that an untrained network
+starts from an ordinary room.
+"""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from data_tools.taxonomy import BACKGROUNDS
 from f3dkit.devices import constant
-from f3dkit.methods.lift.network.backbone import CHANNELS
 from f3dkit.methods.lift.network.geometry import level_axes, rays_through, token_centres
+from f3dkit.methods.lift.network.layers import AttentionPool, GlobalBlock, LocalBlock, mlp
 
 SURFACES = ("floor", "wall", "ceiling")
+CELLS_PER_TOKEN = 2  # along each side, in the class and depth maps
 _TYPICAL_FOCAL_TOKENS = 22
-_HEADS = 4
+_MIN_RAY_SLOPE = 0.08  # a flatter ray is taken to meet the floor or ceiling as far off as this one does
+_MIN_BOX_SIDE = 0.33
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,85 +36,42 @@ class RoomOutputs:
     log_camera_height_spread: Tensor  # (B,) the log of its expected absolute error
     log_ceiling_height: Tensor  # (B,) above the camera
     walls_phasor: Tensor  # (B, 2) of four times the walls' heading
-    log_depth: Tensor  # (B, H, W)
-    log_layout_depth: Tensor  # (B, H, W)
+    log_depth: Tensor  # (B, H, W) of the object that the token sees
+    log_layout_depth: Tensor  # (B, H, W) of the empty room
     surface_logits: Tensor  # (B, H, W, SURFACES) of the empty room
-    class_logits: Tensor  # (B, H, W, classes)
-    boxes: Tensor  # (B, H, W, 4) of the object that each token sees
+    class_logits: Tensor  # (B, H, W, classes) each token's vote for the class of the object that it sees
+    boxes: Tensor  # (B, H, W, 4) and for that object's box
+
+    def first(self, count: int) -> RoomOutputs:
+        return RoomOutputs(**{name: values[:count] for name, values in vars(self).items()})
 
     def clipped(self, boxes: Tensor) -> Tensor:
-        """To the grid, with no side shorter than a third of a token."""
+        """To the grid, with no side vanishing."""
         rows, columns = self.log_depth.shape[1:]
         limit = constant([columns, rows], boxes)
-        low = torch.minimum(boxes[..., :2].clamp(min=0), limit - 0.33)
-        return torch.cat([low, torch.maximum(torch.minimum(boxes[..., 2:], limit), low + 0.33)], dim=-1)
-
-
-def mlp(*widths: int) -> nn.Sequential:
-    layers = [module for a, b in pairwise(widths) for module in (nn.Linear(a, b), nn.GELU())]
-    return nn.Sequential(*layers[:-1])
-
-
-class _LocalBlock(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.mix = nn.Conv2d(width, width, 5, padding=2, groups=width)
-        self.norm, self.mlp = nn.LayerNorm(width), mlp(width, width * 3 // 2, width)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return x + self.mlp(self.norm(x + self.mix(x.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)))
-
-
-class _GlobalBlock(nn.Module):
-    """Every token attends to a coarse copy of the grid."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.norm, self.query = nn.LayerNorm(width), nn.Linear(width, width // 2)
-        self.key_value, self.out = nn.Linear(width, width), nn.Linear(width // 2, width)
-
-    def forward(self, x: Tensor) -> Tensor:
-        normed = self.norm(x)
-        coarse = F.avg_pool2d(normed.permute(0, 3, 1, 2), 3, ceil_mode=True).flatten(2).transpose(1, 2)
-        parts = (self.query(normed).flatten(1, 2), *self.key_value(coarse).chunk(2, -1))
-        query, key, value = (part.unflatten(-1, (_HEADS, -1)).transpose(1, 2) for part in parts)
-        mixed = (query @ (key.mT * key.shape[-1] ** -0.5)).softmax(-1) @ value  # with few keys, quicker than fused
-        return x + self.out(mixed.transpose(1, 2).flatten(2)).view_as(x)
-
-
-class _Pool(nn.Module):
-    """Each head averages its share of the channels over the tokens that it trusts."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.norm, self.trust = nn.LayerNorm(width), nn.Linear(width, _HEADS)
-
-    def forward(self, x: Tensor) -> Tensor:
-        x = self.norm(x).flatten(1, 2)
-        return (x.unflatten(-1, (_HEADS, -1)) * self.trust(x).softmax(1)[..., None]).sum(1).flatten(1)
+        low = torch.minimum(boxes[..., :2].clamp(min=0), limit - _MIN_BOX_SIDE)
+        return torch.cat([low, torch.maximum(torch.minimum(boxes[..., 2:], limit), low + _MIN_BOX_SIDE)], dim=-1)
 
 
 class RoomNetwork(nn.Module):
     """It estimates the focal length blind; then gravity, given the rays; then all else, given the level rays."""
 
-    def __init__(self, width: int, classes: int) -> None:
+    def __init__(self, channels: int, width: int, classes: int) -> None:
         super().__init__()
-        self.project, self.project_summary = nn.Linear(CHANNELS, width), nn.Linear(CHANNELS, width)
-        self.handedness = nn.Parameter(torch.zeros(width, CHANNELS))
+        self.project, self.project_summary = nn.Linear(channels, width), nn.Linear(channels, width)
+        self.handedness = nn.Parameter(torch.zeros(width, channels))
         self.embed_position, self.embed_ray, self.embed_level = (mlp(count, 48, width) for count in (2, 4, 6))
-        self.blind, self.with_rays = _LocalBlock(width), _LocalBlock(width)
-        self.with_level = nn.Sequential(
-            _GlobalBlock(width), _LocalBlock(width), _LocalBlock(width), nn.LayerNorm(width)
-        )
-        self.focal_pool, self.up_pool, self.room_pool = (_Pool(width) for _ in range(3))
+        self.blind, self.with_rays = LocalBlock(width), LocalBlock(width)
+        self.with_level = nn.Sequential(GlobalBlock(width), LocalBlock(width), LocalBlock(width), nn.LayerNorm(width))
+        self.focal_pool, self.up_pool, self.room_pool = (AttentionPool(width) for _ in range(3))
         self.focal, self.up, self.room = mlp(2 * width, width, 1), mlp(width, width, 2), mlp(width, width, 5)
         self.dense = nn.Linear(width, 2 + len(SURFACES) + classes + 4)
         self.dense.weight.data *= 0.1
 
     def forward(self, tokens: Tensor, summary: Tensor, intrinsics: Tensor, mirrored: bool) -> RoomOutputs:
-        return self.understand(*self.look(tokens, summary, intrinsics[:, 2:], mirrored), intrinsics)
+        return self.decode(*self.encode(tokens, summary, intrinsics[:, 2:], mirrored), intrinsics)
 
-    def look(self, tokens: Tensor, summary: Tensor, principal_point: Tensor, mirrored: bool) -> tuple[Tensor, Tensor]:
+    def encode(self, tokens: Tensor, summary: Tensor, principal_point: Tensor, mirrored: bool) -> tuple[Tensor, Tensor]:
         """Features and the focal length, from no more of the camera than its principal point.
 
         A mirrored grid is not the grid of the mirrored image, since tokens tell left from right.
@@ -117,11 +80,11 @@ class RoomNetwork(nn.Module):
         offsets = token_centres(tokens.shape[1], tokens.shape[2], tokens.device) - principal_point[:, None, None]
         weight = self.project.weight + self.handedness * (-1 if mirrored else 1)
         x = self.blind(F.linear(tokens, weight, self.project.bias) + self.embed_position(offsets / 8))
-        clues = torch.cat([self.focal_pool(x), self.project_summary(summary)], dim=1)
-        return x, _TYPICAL_FOCAL_TOKENS * (0.2 * self.focal(clues)[:, 0].float()).exp()
+        pooled = torch.cat([self.focal_pool(x), self.project_summary(summary)], dim=1)
+        return x, _TYPICAL_FOCAL_TOKENS * (0.2 * self.focal(pooled)[:, 0].float()).exp()
 
-    def understand(self, x: Tensor, focal: Tensor, intrinsics: Tensor) -> RoomOutputs:
-        """From what `look` gave."""
+    def decode(self, x: Tensor, focal: Tensor, intrinsics: Tensor) -> RoomOutputs:
+        """From what `encode` gave."""
         batch, rows, columns, _ = x.shape
         centres = token_centres(rows, columns, x.device)
         rays = rays_through(centres, intrinsics[:, None, None])
@@ -131,12 +94,13 @@ class RoomNetwork(nn.Module):
         up = F.normalize(torch.stack([roll, -torch.ones_like(roll), -0.25 - tilt], dim=1), dim=1)
 
         rays = (rays[..., None, :] * level_axes(up.detach())[:, None, None]).sum(-1)
-        to_floor, to_ceiling = (-(sign * rays[..., 1:2]).clamp(min=0.08).log() for sign in (-1, 1))
+        # The log of the depth at which each ray would meet a floor a metre below, or a ceiling a metre above.
+        to_floor, to_ceiling = (-(sign * rays[..., 1:2]).clamp(min=_MIN_RAY_SLOPE).log() for sign in (-1, 1))
         x = self.with_level(x + self.embed_level(torch.cat([2 * rays, zoom, to_floor - 1, to_ceiling - 2], dim=-1)))
         pooled, dense = self.room_pool(x), self.dense(x).float()
         room = self.room(pooled).float()
         depths, surfaces, classes, sides = dense.tensor_split([2, 2 + len(SURFACES), -4], dim=-1)
-        reach = 3 * sides.clamp(max=4).exp()
+        reach = 3 * sides.clamp(max=4).exp()  # from the token to each side of the box
         return RoomOutputs(
             focal=focal,
             intrinsics=intrinsics,
@@ -154,3 +118,28 @@ class RoomNetwork(nn.Module):
             class_logits=2 * classes - 3.5,
             boxes=torch.cat([centres - reach[..., :2], centres + reach[..., 2:]], dim=-1),
         )
+
+
+class MapHead(nn.Module):
+    """The class and depth of all that is in view, in cells smaller than tokens. Real photos can teach these."""
+
+    def __init__(self, width: int, classes: int) -> None:
+        super().__init__()
+        self.hidden = nn.Sequential(nn.Linear(width, 2 * width), nn.GELU())
+        self.depth = nn.Linear(2 * width, CELLS_PER_TOKEN**2)
+        self.labels = nn.Linear(2 * width, CELLS_PER_TOKEN**2 * (len(BACKGROUNDS) + classes))
+        self.depth.weight.data *= 0.1
+
+    def forward(self, room: RoomOutputs) -> tuple[Tensor, Tensor]:
+        """(B, h, w) log depths, and (B, h, w, labels) logits of the BACKGROUNDS and then the classes."""
+        x = self.hidden(room.features)
+        log_depth = room.log_depth[..., None] + self.depth(x).float() / 4
+        return _cells(log_depth[..., None, :])[..., 0], 2 * _cells(
+            self.labels(x).unflatten(-1, (-1, CELLS_PER_TOKEN**2))
+        )
+
+
+def _cells(values: Tensor) -> Tensor:
+    """(B, H, W, channels, cells of a token) -> (B, h, w, channels), in float32."""
+    values = values.unflatten(-1, (CELLS_PER_TOKEN, CELLS_PER_TOKEN)).permute(0, 1, 4, 2, 5, 3)
+    return values.flatten(3, 4).flatten(1, 2).float()

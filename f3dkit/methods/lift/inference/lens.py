@@ -1,0 +1,76 @@
+"""A better focal length, from the photo's straight edges.
+
+Most edges in a room run along three perpendicular axes, and their vanishing points are perpendicular only under the
+right focal length. Where a photo looks straight at a wall, any focal length fits, and the network's estimate stands.
+"""
+
+import cv2
+import numpy as np
+from scipy.spatial.transform import Rotation
+from scipy.special import softmax
+
+from data_tools.photos import fitted
+
+_SIDE_PX = 640
+_MIN_LENGTH_PX, _MAX_EDGES, _MIN_EDGES = 22, 250, 12
+_LOG_CHANGES = np.linspace(-0.6, 0.6, 31)  # of the network's focal length, each of which is tried
+_NETWORK_ERROR = 0.13  # in log
+_HEADINGS = np.radians(np.arange(0, 90, 3))
+_TOLERANCES_PX = (3, 2, 1.5, 1, 0.7, 0.7, 0.7)  # of an edge's end, in each round of fitting
+_EDGE_WEIGHT = 0.35  # in log-likelihood, of a short edge that fits; their errors are not independent
+
+
+def refined_focal_px(pixels: np.ndarray, focal_px: float, up: np.ndarray) -> float:
+    """From the network's estimate, and the up that it found under that. The principal point is the middle."""
+    grey = cv2.cvtColor(fitted(pixels, _SIDE_PX), cv2.COLOR_RGB2GRAY)
+    edges, per_px = _edges(grey), grey.shape[1] / pixels.shape[1]
+    if len(edges) < _MIN_EDGES:
+        return focal_px
+    ups = up * np.stack([np.ones(len(_LOG_CHANGES))] * 2 + [np.exp(-_LOG_CHANGES)], axis=1)  # the horizon stays put
+    fit = _fit_of_axes(edges, focal_px * per_px * np.exp(_LOG_CHANGES), ups)
+    belief = softmax(_EDGE_WEIGHT * fit - 2 * np.log1p((_LOG_CHANGES / _NETWORK_ERROR) ** 2 / 3))  # Student's t
+    return float(focal_px * np.exp(belief @ _LOG_CHANGES))
+
+
+def _edges(grey: np.ndarray) -> np.ndarray:
+    """(N, 2 ends, 2) from the image's middle, longest first. Those along a border belong to a frame."""
+    found, half = cv2.createLineSegmentDetector().detect(grey)[0], np.array(grey.shape[::-1]) / 2
+    edges = np.zeros((0, 2, 2)) if found is None else found.reshape(-1, 2, 2) + 0.5 - half
+    lengths = np.linalg.norm(edges[:, 1] - edges[:, 0], axis=1) * ~(np.abs(edges) > 0.96 * half).all(1).any(1)
+    return edges[np.argsort(-lengths)[: min((lengths >= _MIN_LENGTH_PX).sum(), _MAX_EDGES)]]
+
+
+def _fit_of_axes(edges: np.ndarray, focals_px: np.ndarray, ups: np.ndarray) -> np.ndarray:
+    """For each focal length and rough up: how many edges, by weight, the best three axes explain."""
+    middles, halves = edges.mean(1), (edges[:, 1] - edges[:, 0]) / 2
+    weights = np.sqrt(2 * np.linalg.norm(halves, axis=1) / _MIN_LENGTH_PX)
+    rays = np.concatenate([edges / focals_px[:, None, None, None], np.ones((len(ups), len(edges), 2, 1))], axis=-1)
+    normals = np.cross(rays[:, :, 0], rays[:, :, 1]) * focals_px[:, None, None] ** 2 / 2  # of each edge's plane
+
+    def misses_px(axes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(F, K, 3) -> (F, N, K): how far each edge's end is from pointing at each axis, and that per unit of sine."""
+        toward = axes[:, None, :, :2] * focals_px[:, None, None, None] - middles[:, None] * axes[:, None, :, 2:]
+        gain = 1 / np.sqrt((toward**2).sum(-1) + 1e-9)
+        return normals @ axes.mT * gain, gain
+
+    def explained(misses: np.ndarray, tolerance_px: float) -> np.ndarray:
+        return 1 / (1 + (misses / tolerance_px) ** 2)
+
+    ups = ups / np.linalg.norm(ups, axis=1, keepdims=True)
+    right = np.cross((0, 0, 1), ups)
+    right /= np.linalg.norm(right, axis=1, keepdims=True)
+    level = right[:, None] * np.cos(_HEADINGS)[:, None] + np.cross(ups, right)[:, None] * np.sin(_HEADINGS)[:, None]
+    across = np.cross(ups[:, None], level)
+    nearest = np.minimum(np.abs(misses_px(level)[0]), np.abs(misses_px(across)[0]))
+    best = (weights @ explained(nearest, _TOLERANCES_PX[0])).argmax(1)
+    axes = np.stack([ups, level[np.arange(len(ups)), best], across[np.arange(len(ups)), best]], axis=1)
+
+    for tolerance_px in _TOLERANCES_PX:  # Gauss-Newton steps of the axes' rotation, with each edge on its nearest axis
+        misses, gain = misses_px(axes)
+        own = np.abs(misses).argmin(-1)[..., None]
+        miss, gain = (np.take_along_axis(values, own, axis=-1) for values in (misses, gain))
+        jacobian = np.cross(np.take_along_axis(axes, own, axis=1), normals) * gain
+        weighted = (jacobian * weights[:, None] * explained(miss, tolerance_px) ** 2).mT
+        turns = -np.linalg.solve(weighted @ jacobian + np.eye(3), weighted @ miss)[..., 0]
+        axes = axes @ Rotation.from_rotvec(turns).as_matrix().mT
+    return explained(np.abs(misses_px(axes)[0]).min(-1), _TOLERANCES_PX[-1]) @ weights
