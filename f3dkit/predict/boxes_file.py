@@ -39,6 +39,8 @@ class BoxesFile:
         try:
             document = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
             by_name = TypeAdapter(dict[str, list[GivenBox]]).validate_python(document)
+        except json.JSONDecodeError as error:
+            raise InputError(f"{path} is not plain JSON: {error}") from error
         except (OSError, ValueError, RecursionError) as error:
             raise InputError(f"{path} can't be read as boxes: {explain(error)}") from error
         # macOS may spell an accented file name differently from the editor that wrote the file.

@@ -12,6 +12,10 @@ from f3dkit.scene import IntrinsicsSource, Scene
 class Study(Protocol):
     """One image, as far as it can be understood without knowing which boxes are wanted."""
 
+    @property
+    def looks_like_a_room(self) -> bool:
+        """True from a model that can't tell."""
+
     def given(self, boxes: np.ndarray, categories: list[str | None]) -> Scene:
         """One object for each (N, 4) box, in order."""
 

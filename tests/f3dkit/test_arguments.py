@@ -14,6 +14,7 @@ from data_tools.errors import InputError
 from data_tools.frames import Camera
 from data_tools.taxonomy import PAPER_CLASSES
 from f3dkit.predict.boxes_file import BoxesFile
+from f3dkit.predict.predictor import NotARoomError
 from f3dkit.scene import Scene, SceneObjects
 from tests.f3dkit.test_photo_files import PIXELS, as_jpeg
 
@@ -136,6 +137,15 @@ def test_a_boxs_unknown_keys_are_named(predictor, tmp_path):
         BoxesFile(tmp_path / "boxes.json")
     with pytest.raises(InputError, match="'label'"):
         predictor(PIXELS, boxes=[{"box_2d": BOX, "label": "bed"}])
+
+
+def test_a_photo_that_is_no_room_needs_force_or_boxes(predictor, tmp_path):
+    Image.new("RGB", (200, 150)).save(path := tmp_path / "night.png")
+    for photos in (path, [PIXELS, path]):
+        with pytest.raises(NotARoomError, match=r"night\.png .*--force"):
+            predictor(photos)
+    scenes = [predictor(path, force=True), predictor(path, boxes=[]), *predictor([path, PIXELS], force=True)]
+    assert list(map(codes, scenes)) == [["not-a-room"]] * 3 + [[]]
 
 
 BAD_VALUES = {
