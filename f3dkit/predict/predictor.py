@@ -55,8 +55,7 @@ class Predictor:
             raise InputError(f"The run {self.run.name} can't find objects before stage 2. Train on, or give boxes.")
         camera, source = photo_camera(photo, intrinsics)
         study = model.study(photo.pixels, camera, source)
-        is_room = getattr(study, "looks_like_a_room", True)
-        if not is_room and given is None and not force:
+        if not study.looks_like_a_room and given is None and not force:
             raise NotARoomError(
                 f"{photo.name} doesn't look like a room. Use --force (force=True in Python) to go on anyway."
             )
@@ -64,7 +63,7 @@ class Predictor:
             scene = study.find(model.default_min_score if min_score is None else float(min_score))
         else:
             scene = self._from_boxes(study, given)
-        if not is_room:
+        if not study.looks_like_a_room:
             scene = scene.with_warning("not-a-room", "The photo doesn't look like a room, so don't rely on the scene.")
         if intrinsics is None and photo.exif_doubt:
             scene = scene.with_warning("exif-resized" if camera else "exif-cropped", photo.exif_doubt)
