@@ -220,7 +220,9 @@ class Ledger:
     def _forget_all(self) -> None:
         self._entries: dict[str, _Entry] = {}
         self._by_stem, self._by_source = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
-        self._offset, self._line_count, self._last_line = 0, 0, b""
+        self._offset: int = 0  # in the log, of the end of the last line read
+        self._last_line: bytes = b""
+        self._line_count: int = 0
 
 
 @lru_cache(maxsize=16)
