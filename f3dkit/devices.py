@@ -1,8 +1,10 @@
 """Choosing the device and the precision, and getting numbers to and from it."""
 
 import ctypes
+import logging
 import platform
 import timeit
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -12,16 +14,42 @@ from torch.nn.functional import conv2d
 
 from data_tools.errors import InputError, explain
 
-_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # glibc's numbers for these options of mallopt
+# What PyTorch raises for an operation that a device lacks, for float64 on MPS, and for a backend that it lacks.
+_DEVICE_ERRORS = (RuntimeError, TypeError, AssertionError)
+_MAX_BFLOAT16_TIME_SHARE = 0.8  # of float32's time, for a CPU to count as having bfloat16
+log = logging.getLogger(__name__)
 
 
 def pick_device(name: str = "auto") -> torch.device:
+    """With "auto", the best one that can be used."""
     if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+        return with_cpu_fallback(_opened, torch.device(_best_device_type()))
     try:
-        return torch.zeros(1, device=name).device
-    except (RuntimeError, AssertionError) as error:
+        return _opened(torch.device(name))
+    except _DEVICE_ERRORS as error:
         raise InputError(f"The device {name!r} can't be used: {explain(error).splitlines()[0]}") from error
+
+
+def with_cpu_fallback[T](work: Callable[[torch.device], T], device: torch.device, allowed: bool = True) -> T:
+    """Do the work on the device. If that fails, and falling back is allowed, say so and do it again on the CPU."""
+    try:
+        return work(device)
+    except _DEVICE_ERRORS as error:
+        if device.type == "cpu" or not allowed:
+            raise
+        cause = explain(error).splitlines()[0]
+        log.warning("The device %s can't run the model, so the CPU is used instead (%s)", device.type, cause)
+    return work(torch.device("cpu"))
+
+
+def _best_device_type() -> str:
+    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def _opened(device: torch.device) -> torch.device:
+    """With its index."""
+    return torch.zeros(1, device=device).device
 
 
 def autocast(device: torch.device, precision: str) -> torch.autocast:
@@ -46,7 +74,7 @@ def bfloat16_is_faster(device: torch.device) -> bool:
         return min(timeit.repeat(lambda: conv2d(images, kernel), number=1, repeat=8))
 
     supported = torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    return supported and seconds(torch.bfloat16) < 0.8 * seconds(torch.float32)
+    return supported and seconds(torch.bfloat16) < _MAX_BFLOAT16_TIME_SHARE * seconds(torch.float32)
 
 
 def keep_freed_memory() -> None:

@@ -39,12 +39,14 @@ class RunRecord(BaseModel):
     data: dict[str, str]  # the fingerprint of each product that it was trained on
     camera: Camera  # the training views' size and median focal length
     rotation_bins_wxyz: list[tuple[float, float, float, float]] = []
-    init: str | None = None  # the folder of the run that it was fine-tuned from
-    init_key: str = ""  # and a digest of that run's weights
+    init: str | None = None  # the name of the run that it was fine-tuned from; older records have its folder
+    init_key: str = ""  # and that run's key
     code: dict[str, str] = {}  # a digest of the file that holds each outside loss or branch
     pretrained: dict[str, str] = {}  # a checksum of each pretrained network that it needs, by name
     stages: dict[str, StageRecord] = {}
-    trained_on: list[str] = []  # the content key of each training view, those of `init` included
+    # What it must not be tested on, with that of `init`: see leaks.py.
+    trained_on: list[str] = []  # the key of each house and each group of photos; older records have views' content keys
+    trained_on_pictures: list[str] = []  # the perceptual hash of each photo, in base 64
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -91,6 +93,11 @@ class Run:
         return self.folder.name
 
     @property
+    def key(self) -> str:
+        """Identifies its trained stages, wherever the folder lies and whatever it is called."""
+        return digest([stage.key for stage in self.record.stages.values()])
+
+    @property
     def method(self) -> Method[Any]:
         return method_of(self.record.recipe)
 
@@ -108,7 +115,7 @@ class Run:
 
     def weights_path(self, stage: str) -> Path:
         """Named by the stage's key, so that the record never points at weights from other settings."""
-        return self.folder / f"{stage}-{self.record.stages[stage].key}.safetensors"
+        return self.folder / weights_name(stage, self.record.stages[stage].key)
 
     def has_weights(self, stage: str, key: str) -> bool:
         return (
@@ -144,6 +151,14 @@ class Run:
         write_text(self.folder / _RECORD, self.record.model_dump_json(indent=1))
 
 
+def weights_name(stage: str, key: str) -> str:
+    return f"{stage}-{key}.safetensors"
+
+
+def checkpoint_name(key: str) -> str:
+    return weights_name("checkpoint", key)
+
+
 def default_workspace() -> Path:
     return Path(os.environ.get("F3D_WORKSPACE") or "workspace")
 
@@ -169,3 +184,18 @@ def find_run(name_or_path: str | Path | None, workspace_root: str | Path | None 
     names = ", ".join(run.name for run in list_runs(root))
     advice = f"{root} has: {names}." if names else "Train one with `f3d train`, or use the shipped one, lift."
     raise InputError(f"There is no run called {name_or_path}. {advice}")
+
+
+def find_parent(run: Run, workspace_root: Path) -> Run:
+    """The run that this one was fine-tuned from, by its key: in the workspace, or among the shipped runs."""
+    stored = Path(run.record.init or "")
+    folders = [record.parent for record in (*workspace_root.glob(f"runs/*/{_RECORD}"), *SHIPPED.glob(f"*/{_RECORD}"))]
+    if stored.is_absolute() and (stored / _RECORD).is_file():
+        folders.append(stored)
+    for folder in sorted(folders, key=lambda folder: folder.name != stored.name):
+        if (candidate := Run.open(folder.resolve())).key == run.record.init_key:
+            return candidate
+    raise InputError(
+        f"The run {run.name} was fine-tuned from {stored.name}, which is not in this workspace as it was then. "
+        "To train on, give its folder with --init."
+    )

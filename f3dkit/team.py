@@ -11,7 +11,7 @@ from torch import Tensor
 
 from f3dkit.devices import to_device
 
-_PATIENCE = timedelta(days=7)  # the others wait while the leader preprocesses or validates
+_TIMEOUT = timedelta(days=7)  # the others wait while the leader preprocesses or validates
 
 
 def size() -> int:
@@ -36,13 +36,13 @@ def lead(main: Callable[[], object]) -> None:
     if torch.cuda.is_available() and torch.cuda.device_count() >= int(os.environ.get("LOCAL_WORLD_SIZE", 1)):
         torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
         backend = "cpu:gloo,cuda:nccl"
-    dist.init_process_group(backend, timeout=_PATIENCE)
+    dist.init_process_group(backend, timeout=_TIMEOUT)
     if is_leader():
         main()  # if this fails, torchrun ends the others
         _broadcast(None)
     else:
-        while order := _next_order():
-            _carry_out(*order)
+        while call := _next_call():
+            _call_and_wait(*call)
     dist.destroy_process_group()
 
 
@@ -50,7 +50,7 @@ def together[T](function: Callable[..., T], *arguments: object) -> T:
     """Call it in every process, and return the leader's result once all have finished."""
     if size() == 1:
         return function(*arguments)
-    return _carry_out(*_broadcast((function, arguments)))
+    return _call_and_wait(*_broadcast((function, arguments)))
 
 
 def shares(like: Tensor, *counts: int) -> Tensor:
@@ -63,19 +63,19 @@ def shares(like: Tensor, *counts: int) -> Tensor:
     return own * size() / total.clamp(min=1)
 
 
-def _next_order() -> Any:
+def _next_call() -> Any:
     try:
         return _broadcast(None)
     except RuntimeError:
         raise SystemExit(1) from None  # the leader has gone, and has said why
 
 
-def _broadcast(order: object) -> Any:
-    dist.broadcast_object_list(box := [order])
+def _broadcast(call: object) -> Any:
+    dist.broadcast_object_list(box := [call])
     return box[0]
 
 
-def _carry_out[T](function: Callable[..., T], arguments: tuple[object, ...]) -> T:
+def _call_and_wait[T](function: Callable[..., T], arguments: tuple[object, ...]) -> T:
     result = function(*arguments)
     dist.all_reduce(torch.zeros(1))
     return result

@@ -1,6 +1,7 @@
 """One tiny workspace and one run, built once through the command line."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -8,10 +9,12 @@ from click.testing import CliRunner
 from data_tools import settings
 from data_tools.dataset import Dataset
 from data_tools.store.workspace import Workspace
+from f3dkit import methods
 from f3dkit.cli import f3d as command
 
 QUICK = ("--set", "max_steps=2", "--set", "pretrained=false")
 ROOMS = 16
+TOY_METHODS = str(Path(__file__).with_name("toy_methods"))
 TINY = settings.DataPreset(ROOMS, 72, 2, 120, 160, 200)
 
 
@@ -55,3 +58,9 @@ def trained(prepared, tmp_path_factory):
     root = shutil.copytree(prepared, tmp_path_factory.mktemp("trained") / "workspace")
     run_f3d("train", "--stage", "3", *QUICK, "--workspace", root)
     return root
+
+
+@pytest.fixture
+def toy_method(monkeypatch):
+    """As if tests/toy_methods/toy lay in f3dkit/methods. It trains in a moment."""
+    monkeypatch.setattr(methods, "__path__", [*methods.__path__, TOY_METHODS])

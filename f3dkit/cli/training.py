@@ -1,5 +1,6 @@
 """Commands that train."""
 
+import json
 from pathlib import Path
 
 import click
@@ -77,8 +78,6 @@ def recipes(names: tuple[str, ...], preset: str | None, root: Path) -> None:
 
     A variant of a method's first recipe shows only those that differ, unless it is named.
     """
-    import json
-
     from data_tools.store.workspace import Workspace
 
     chosen = Workspace(root).settings.changed(preset=preset).preset
@@ -90,9 +89,14 @@ def recipes(names: tuple[str, ...], preset: str | None, root: Path) -> None:
         click.echo(f"{name} (preset {chosen})" + (f": {builtin[name].description}" if name in builtin else ""))
         for key, value in flat_settings(recipe).items():
             if key != "name" and (key not in base or base[key] != value):
-                click.echo(
-                    f"  {key} = {'none' if value is None else value if isinstance(value, str) else json.dumps(value)}"
-                )
+                click.echo(f"  {key} = {_as_typed(value)}")
+
+
+def _as_typed(value: object) -> str:
+    """A setting's value as `--set` takes it."""
+    if value is None:
+        return "none"
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 @click.command()

@@ -16,6 +16,8 @@ from data_tools.store.workspace import VIEWS, Workspace
 from f3dkit.evaluation.bootstrap import Draws, Houses, estimate, interval, over_seeds
 from f3dkit.evaluation.predictions import Predictions, save_predictions
 from f3dkit.evaluation.scores import CLASS_TABLE, Scores, score, score_baseline
+from f3dkit.leaks import require_unseen
+from f3dkit.recipes import DEFAULT_RECIPE
 from f3dkit.runs import BASELINE_ROW, Run
 
 Figures = dict[str, float | int | None]
@@ -65,7 +67,7 @@ class Evaluation:
         """Differences are from `reference`: by default factored3d, else the first row."""
         if reference and reference not in self.draws:
             raise InputError(f"{reference} is not one of the rows: {', '.join(self.draws)}.")
-        reference = reference or ("factored3d" if "factored3d" in self.draws else next(iter(self.draws)))
+        reference = reference or (DEFAULT_RECIPE if DEFAULT_RECIPE in self.draws else next(iter(self.draws)))
         report = self.heading.model_copy(deep=True, update={"reference": reference})
         for row, tables in self.draws.items():
             for table, figures in tables.items():
@@ -155,9 +157,5 @@ def _check_comparable(dataset: Dataset, runs: Sequence[Run], split: Split) -> No
     fit, samples = dataset.settings.voxel_fit, dataset.samples(split)
     for run in runs:
         run.require_voxel_fit(fit, any(sample.objects.has_shape.any() for sample in samples))
-        trained_on = set(run.record.trained_on if split != "train" else ())
-        if seen := [sample.view.id for sample in samples if sample.view.content_key in trained_on]:
-            raise InputError(
-                f"The run {run.name} was trained with another split: it has seen {len(seen)} of the {split} views, "
-                f"such as {seen[0]}."
-            )
+        if split != "train":
+            require_unseen(run, samples, split)

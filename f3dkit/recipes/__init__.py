@@ -1,8 +1,5 @@
 """Recipes: everything that decides a training run, as values."""
 
-from typing import Any
-
-from f3dkit.methods import all_methods
 from f3dkit.recipes.builtin import DEFAULT_RECIPE, builtin_recipe, builtin_recipes
 from f3dkit.recipes.custom import changed, find_recipe, flat_settings, with_overrides
 from f3dkit.recipes.settings import Recipe, Schedule, settings_in_key, stage_label
@@ -20,12 +17,3 @@ __all__ = [
     "stage_label",
     "with_overrides",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    """Until the last modules import these from the methods' folders."""
-    if name == "LiftRecipe":
-        return all_methods()["lift"].recipe_type
-    if name == "RECIPES":
-        return all_methods()["factored3d"].recipes
-    raise AttributeError(name)

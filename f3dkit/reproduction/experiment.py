@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from data_tools.store.files import write_text
+from data_tools.store.ledger import ledger_of
 from data_tools.store.workspace import Workspace
 from f3dkit.evaluation import tables
 from f3dkit.evaluation.report import Evaluation, evaluate, prepared_dataset
@@ -48,11 +48,11 @@ def reproduce(
 
     folder = workspace.root / "results" / "reproduce"
     tables.write_report(evaluation, evaluation.report(), folder)
-    write_text(folder / "claims.md", claims_table(evaluation).body("pipe") + "\n")
+    ledger_of(folder).write("claims.md", (claims_table(evaluation).body("pipe") + "\n").encode())
     if tuned:
         tables.write_report(tuned, tuned.report(), folder / "fine-tuned")
-    write_page(evaluation, tuned, [run for own in runs.values() for run in own], folder / "report.html")
-    return evaluation, folder / "report.html"
+    all_runs = [run for own in runs.values() for run in own]
+    return evaluation, write_page(evaluation, tuned, all_runs, folder / "report.html")
 
 
 def _recipes(workspace: Workspace, names: Sequence[str], overrides: Sequence[str]) -> list[Recipe]:

@@ -28,6 +28,8 @@ from f3dkit.training.tasks import Figures, Task
 CHECKPOINT_SECONDS = 120
 _LOG_STEPS = 10
 _MIN_VALIDATION_STEPS = 100  # validation comes after each epoch, but no more often than this
+_MIN_STEPS_FOR_WORKERS = 100  # fewer are done before loader processes would have started
+_MAX_WORKERS = 8  # for each GPU
 log = logging.getLogger(__name__)
 
 
@@ -67,7 +69,7 @@ def fit(
         for index, batch in enumerate(load(batches, range(first_step, steps), device), first_step)
     )
     if not team.is_leader():
-        deque(learning, maxlen=0)
+        deque(learning, maxlen=0)  # take every step; the leader does the rest
         return Outcome(steps, 0, {})
 
     claim_disk(label, checkpoint_bytes(network), checkpoint.parent)
@@ -76,7 +78,7 @@ def fit(
     saved_at = time.monotonic()
     started_at, validation = saved_at - seconds, {}
     recent: list[Figures] = []
-    drawn = Curves(curves, first_step + 1)
+    curves_writer = Curves(curves, first_step + 1)
     with tqdm(desc=label, total=steps, initial=first_step, unit=" steps", smoothing=0.05, mininterval=1) as progress:
         for step, figures in learning:
             recent.append(figures)
@@ -86,11 +88,11 @@ def fit(
                 means, recent = _means(recent), []
                 _require_finite(means.values(), label, step)
                 progress.set_postfix(loss=f"{means['loss']:.4f}", refresh=False)
-                drawn.add("train", means, step)
+                curves_writer.add("train", means, step)
             if step % validation_steps == 0 or step == steps:
                 validation = _validate(task, recipe, schedule, device, is_last=step == steps)
                 _require_finite(validation.values(), label, step)
-                drawn.add("validation", validation, step)
+                curves_writer.add("validation", validation, step)
             if must_save or step == steps:  # a finite loss may still have had a gradient that wasn't
                 _require_finite((tensor.sum().item() for tensor in network.state_dict().values()), label, step)
             if must_save:
@@ -102,8 +104,8 @@ def fit(
 def load(batches: Batches[Any], steps: range, device: torch.device) -> Iterator[Any]:
     """On a CPU, loader processes would only take cores from the network. Scalars stay there, to be read at no cost."""
     on_cuda = device.type == "cuda"
-    is_long = on_cuda and len(steps) > _MIN_VALIDATION_STEPS
-    workers = min(8, cpu_count() // torch.cuda.device_count()) if is_long else 0
+    is_long = on_cuda and len(steps) > _MIN_STEPS_FOR_WORKERS
+    workers = min(_MAX_WORKERS, cpu_count() // torch.cuda.device_count()) if is_long else 0
     loader = DataLoader(batches, None, sampler=steps, num_workers=workers, collate_fn=_Pinnable, pin_memory=on_cuda)
     for loaded in loader:
         yield map_leaves(

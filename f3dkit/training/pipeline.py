@@ -3,27 +3,28 @@
 import logging
 import shutil
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
-import numpy as np
+import torch
 
 from data_tools.dataset import Dataset
 from data_tools.errors import InputError
-from data_tools.frames import Camera
-from data_tools.seeding import digest
 from data_tools.steps.render import ensure_views
 from data_tools.steps.voxelize import ensure_voxels
 from data_tools.store.files import atomic
-from data_tools.store.workspace import VIEWS, Workspace
+from data_tools.store.ledger import ledger_of
+from data_tools.store.workspace import Workspace
 from f3dkit import team
-from f3dkit.devices import pick_device
+from f3dkit.devices import pick_device, with_cpu_fallback
 from f3dkit.methods import method_of
 from f3dkit.methods.protocol import Training
 from f3dkit.models.weights import save_tensors
 from f3dkit.recipes import DEFAULT_RECIPE, Recipe, builtin_recipes, find_recipe, stage_label, with_overrides
-from f3dkit.runs import Run, RunRecord, StageRecord, find_run, list_runs, run_folder
+from f3dkit.runs import Run, StageRecord, checkpoint_name, find_parent, list_runs, run_folder
 from f3dkit.training.loop import fit
+from f3dkit.training.records import carry_over, new_record, replace_record
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ def train(
     """An existing run keeps its settings and seed, except those given. Trained work is replaced only if `overwrite`.
 
     `source` is a recipe, or what `find_recipe` takes; the default is the existing run's, else factored3d. With `init`,
-    the run starts from that one's weights, and only the layout and the last stage are trained.
+    the run starts from that one's weights, and its method chooses the recipe.
     """
     workspace.require_data()
     if init and source:
@@ -57,7 +58,7 @@ def train(
         earlier = next((run.record for run in runs if run.folder == folder), None)
         resumed = None if overwrite else earlier
         if resumed and resumed.init and not init:
-            init = find_run(resumed.init, workspace.root)
+            init = find_parent(Run(folder, resumed), workspace.root)
         if init:
             if init.folder == folder.resolve() or not init.can_predict:
                 raise InputError(
@@ -75,15 +76,14 @@ def train(
 
         ensure_voxels(workspace)
         ensure_views(workspace)
-        run = Run(folder, _new_record(workspace, recipe, seed or 0, init))
+        run = Run(folder, new_record(workspace, recipe, seed or 0, init))
         training = Training(workspace, run, init, torch_device)
         method.prepare(training, stages, resumed)
-        keys = run.record.stage_keys()
         if earlier:
-            _carry_over(run, earlier, keys, overwrite)
-        run.save()
-        _remove_leftovers(run, keys)
+            carry_over(run, earlier, overwrite)
+        replace_record(run, earlier)
 
+        keys = run.record.stage_keys()
         for stage in stages:
             twin = next((other for other in runs if other.has_weights(stage, keys[stage])), None)
             if stage in run.record.stages:
@@ -92,10 +92,11 @@ def train(
                 _copy_stage(run, stage, keys[stage], twin, "which trained it the same way")
             elif init and not method.can_fine_tune(stage, Dataset(workspace)):
                 _copy_stage(run, stage, keys[stage], init, "since it is not fine-tuned")
+            elif team.size() > 1:  # its processes can't change their devices halfway
+                _train_stage(training, stage, device)
             else:
-                method.prepare_stage(training, stage)
-                log.info("%s: training on %s", stage_label(stage), team.describe(torch_device))
-                team.together(_train_stage, workspace.root, run, stage, keys[stage], init, device)
+                attempt = partial(_train_stage_on, training, stage)
+                training = with_cpu_fallback(attempt, training.device, allowed=device == "auto")
         return run
 
 
@@ -114,85 +115,48 @@ def _check(workspace: Workspace, recipe: Recipe, stages: Sequence[str]) -> None:
     method.check(recipe)
 
 
-def _train_stage(root: Path, run: Run, stage: str, key: str, init: Run | None, device_name: str) -> None:
+def _train_stage_on(training: Training, stage: str, device: torch.device) -> Training:
+    """Returns `training` with that device, for the later stages."""
+    _train_stage(training := replace(training, device=device), stage, str(device))
+    return training
+
+
+def _train_stage(training: Training, stage: str, device_name: str) -> None:
+    training.run.method.prepare_stage(training, stage)
+    log.info("%s: training on %s", stage_label(stage), team.describe(training.device))
+    try:
+        team.together(_fit_and_save, training.workspace.root, training.run, stage, training.init, device_name)
+    except torch.OutOfMemoryError as error:  # the CPU might manage, but would take days unasked
+        raise InputError(
+            f"{stage_label(stage)} ran out of memory on {training.device}. Lower its batch_size with --set."
+        ) from error
+
+
+def _fit_and_save(root: Path, run: Run, stage: str, init: Run | None, device_name: str) -> None:
     """Every process of a team runs this. The leader holds the workspace's lock, and alone writes."""
-    recipe, device = run.record.recipe, pick_device(device_name)
+    device, key = pick_device(device_name), run.record.stage_keys()[stage]
     task = run.method.task(Training(Workspace(root), run, init, device), stage)
-    checkpoint = run.folder / f"checkpoint-{key}.safetensors"
-    outcome = fit(task, recipe, stage, run.record.seed, device, checkpoint, run.folder / "curves" / stage)
+    checkpoint = run.folder / checkpoint_name(key)
+    outcome = fit(task, run.record.recipe, stage, run.record.seed, device, checkpoint, run.folder / "curves" / stage)
     if team.is_leader():
         run.record.stages[stage] = StageRecord(key=key, **asdict(outcome))
         save_tensors(run.weights_path(stage), task.network.state_dict())
-        run.save()
+        _save_with_weights(run, stage)
         checkpoint.unlink(missing_ok=True)
 
 
-def _new_record(workspace: Workspace, recipe: Recipe, seed: int, init: Run | None) -> RunRecord:
-    """All but what the method adds."""
-    dataset = Dataset(workspace)
-    if not (views := [sample.view for sample in dataset.samples("train")]):
-        dataset.require_objects("train")  # which says how to get some
-    data = {"voxels": workspace.fingerprint("voxels"), "views": workspace.fingerprint(*VIEWS)}
-    trained_on = {view.content_key for view in views}
-    if init:
-        init.require_voxel_fit(workspace.settings.voxel_fit, any(view.objects.has_shape.any() for view in views))
-        changes = {
-            "recipe": recipe,
-            "seed": seed,
-            "settings": init.record.settings.changed(
-                classes=init.method.fine_tuning_classes(init, workspace.settings.classes)
-            ),
-            "data": data,
-            "init": str(init.folder),
-            "init_key": digest([stage.key for stage in init.record.stages.values()]),
-            "stages": {},
-            "trained_on": sorted(trained_on.union(init.record.trained_on)),
-        }
-        return init.record.model_copy(update=changes, deep=True)
-    width, height = workspace.settings.data.image_width, workspace.settings.data.image_height
-    focal_px = np.median([view.camera.fx * (width / max(view.camera.width, view.camera.height)) for view in views])
-    return RunRecord(
-        recipe=recipe,
-        seed=seed,
-        settings=workspace.settings,
-        data=data,
-        camera=Camera.centred(width, height, float(focal_px)),
-        trained_on=sorted(trained_on),
-    )
-
-
-def _carry_over(run: Run, earlier: RunRecord, keys: dict[str, str], overwrite: bool) -> None:
-    """Keep the stages that still hold, and refuse to lose the others unasked."""
-    lost = [stage for stage, record in earlier.stages.items() if record.key != keys.get(stage)]
-    lost += [
-        stage
-        for stage, key in earlier.stage_keys().items()
-        if key != keys.get(stage) and (run.folder / f"checkpoint-{key}.safetensors").exists()
-    ]
-    if lost and not overwrite:
-        cause = "other data" if earlier.data != run.record.data else "other settings, other code or another seed"
-        raise InputError(
-            f"The run {run.name} was trained with {cause} ({', '.join(map(stage_label, lost))}). "
-            "Keep it and give this one a new --name, or replace it with --overwrite."
-        )
-    run.record.stages = {stage: record for stage, record in earlier.stages.items() if stage not in lost}
-
-
-def _remove_leftovers(run: Run, keys: dict[str, str]) -> None:
-    """Weights from other settings, and the checkpoints of finished stages."""
-    done = run.record.stages
-    wanted = {f"{stage if stage in done else 'checkpoint'}-{key}.safetensors" for stage, key in keys.items()}
-    for path in run.folder.glob("*.safetensors"):
-        if path.name not in wanted:
-            path.unlink()
+def _save_with_weights(run: Run, stage: str) -> None:
+    """Weights are recorded by their content, so that a file that the user puts in their place is never deleted."""
+    ledger_of(run.folder).record([run.weights_path(stage).name])
+    run.save()
 
 
 def _copy_stage(run: Run, stage: str, key: str, source: Run, reason: str) -> None:
     log.info("%s: copied from the run %s, %s", stage_label(stage), source.name, reason)
     run.record.stages[stage] = source.record.stages[stage].model_copy(update={"key": key})
-    with atomic(run.weights_path(stage)) as partial:
+    with atomic(run.weights_path(stage)) as temporary:
         try:
-            partial.hardlink_to(source.weights_path(stage))  # weights are never changed in place
+            temporary.hardlink_to(source.weights_path(stage))  # weights are never changed in place
         except OSError:
-            shutil.copyfile(source.weights_path(stage), partial)
-    run.save()
+            shutil.copyfile(source.weights_path(stage), temporary)
+    _save_with_weights(run, stage)

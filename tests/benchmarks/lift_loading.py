@@ -7,10 +7,9 @@ from functools import partial
 
 import click
 
-from data_tools.dataset import Dataset
 from data_tools.store.workspace import Workspace
 from f3dkit.devices import pick_device
-from f3dkit.methods.lift.training.task import lift_task
+from f3dkit.methods.protocol import Training
 from f3dkit.runs import find_run
 from f3dkit.training.batches import Batches
 from f3dkit.training.learner import Learner
@@ -23,10 +22,13 @@ from tests.benchmarks.training import time_steps
 @click.option("--device", default="auto")
 def main(root, device):
     workspace, run, device = Workspace(root), find_run("lift", root), pick_device(device)
-    task, schedule = lift_task(run, Dataset(workspace), workspace.shards("features"), None), run.record.recipe.heads
+    task, schedule = run.method.task(Training(workspace, run, None, device), "heads"), run.record.recipe.heads
     step = partial(Learner(task, schedule, run.record.recipe.precision, device).step, learning_rate=1e-5)
     steps = len(task.training) // schedule.batch_size
-    stream = load(Batches(task.training, task.collate, schedule.batch_size, ("timing",)), range(2 * steps), device)
+    batches = Batches(
+        task.training, task.collate, schedule.batch_size, ("timing",), buckets=task.buckets(task.training)
+    )
+    stream = load(batches, range(2 * steps), device)
     first, later = (time_steps(stream, step, steps) for _ in range(2))
     whole = (first + (schedule.epochs - 1) * later) / schedule.epochs
     for name, times in {"The first epoch": first, "A later one": later, "The whole run": whole}.items():

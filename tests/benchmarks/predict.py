@@ -31,7 +31,8 @@ def to_json(predictor, path, out):
 @click.option("--count", default=40, help="Photos to time.")
 @click.option("--factored3d", "run", help="A run to time too. It sees the photos at its own training size.")
 def main(folder, count, run):
-    predictor, vit, ours, bare = f3dkit.load(device="cpu"), Backbone().on(torch.device("cpu"), "auto").vit, [], []
+    predictor, ours, bare = f3dkit.load(device="cpu"), [], []
+    vit = Backbone(predictor.run.record.recipe.backbone).on(torch.device("cpu"), "auto").vit
     other, theirs = run and f3dkit.load(run, device="cpu"), []
     with tempfile.TemporaryDirectory() as out:
         for path in find_photos([folder])[: count + 1]:  # the first one warms up

@@ -42,7 +42,7 @@ def test_every_product_opens(root):
             assert sample.view.photographed or 0.5 < np.median(sample.pictures.maps().depth_m) < 10
             assert 0 < dataset.proposals(sample).max() <= camera.width
     sample = dataset.samples("train")[0]
-    assert Features.read(workspace.shards("features")[sample.shard_index], sample.pictures.row).codes.any()
+    assert Features.read(workspace.shards("features")[sample.shard_index], str(sample.pictures.row)).codes.any()
 
 
 def test_a_run_and_a_checkpoint_open(root):
@@ -54,3 +54,9 @@ def test_a_run_and_a_checkpoint_open(root):
     optimizer = torch.optim.AdamW(network.parameters())
     assert restore_checkpoint(checkpoint, network, optimizer)[0] == 1
     assert len(optimizer.state) == len(list(network.parameters()))
+
+
+def test_stage_keys_are_as_they_were_stored(root):
+    """Else resuming would call these runs stale."""
+    record = find_run("factored3d", root).record
+    assert {stage: own.key for stage, own in record.stages.items()}.items() <= record.stage_keys().items()

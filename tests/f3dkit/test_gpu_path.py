@@ -7,11 +7,9 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
-from data_tools.dataset import Dataset
 from data_tools.store.workspace import Workspace
 from f3dkit.methods.factored3d import object_losses, tasks
-from f3dkit.methods.lift.training.carving import carving_task
-from f3dkit.methods.lift.training.task import lift_task
+from f3dkit.methods.protocol import Training
 from f3dkit.recipes import builtin_recipe, with_overrides
 from f3dkit.runs import Run, find_run
 from f3dkit.training.batches import Batches
@@ -36,7 +34,7 @@ def assert_a_step_never_waits(task, monkeypatch):
     monkeypatch.setattr(torch.Tensor, "new_tensor", lambda *_, **__: pytest.fail("new_tensor waits for the device"))
     monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())  # which has no meta form
     task.network.to(META).train()
-    (batch,) = load(Batches(task.training, task.collate, 3, (0,)), range(1), META)
+    (batch,) = load(Batches(task.training, task.collate, 3, (0,), buckets=task.buckets(task.training)), range(1), META)
     with NoWaiting():
         task.measure(batch)["loss"].backward()
     assert any(parameter.grad is not None for parameter in task.network.parameters())
@@ -60,7 +58,6 @@ def test_a_step_of_factored3d_never_waits(trained, dataset, recipe, stage, monke
 
 def test_a_step_of_lift_never_waits(scratch, monkeypatch):
     run_f3d("train", *LIFT, "--set", "max_steps=1", "--workspace", scratch, "--workers", 1)
-    workspace = Workspace(scratch)
-    inputs = find_run("lift", scratch), Dataset(workspace), workspace.shards("features"), None
-    for task in (lift_task(*inputs), carving_task(*inputs, META)):
-        assert_a_step_never_waits(task, monkeypatch)
+    training = Training(Workspace(scratch), find_run("lift", scratch), None, META)
+    for stage in ("heads", "shapes"):
+        assert_a_step_never_waits(training.run.method.task(training, stage), monkeypatch)

@@ -11,14 +11,15 @@ from data_tools.houses import ModelInfo
 from data_tools.rotation_bins import nearest_bin
 from data_tools.seeding import Random
 from data_tools.views import Objects
-from f3dkit.methods.factored3d.networks.framing import as_trained, box_inputs, told_camera
+from f3dkit.methods.factored3d.networks.framing import as_trained, box_inputs, network_camera
 from f3dkit.methods.factored3d.networks.object_network import coarse_image
 from f3dkit.methods.factored3d.recipe import FactoredRecipe, ObjectStage
 from f3dkit.runs import RunRecord
 from f3dkit.training.batches import Arrays, part_of
 
-POSITIVE_IOU, NEGATIVE_IOU = 0.7, 0.3
-EMPTY_DEPTH_M = 10_000
+POSITIVE_IOU, NEGATIVE_IOU = 0.7, 0.3  # the least for a positive proposal, and the most for a negative one
+EMPTY_DEPTH_M = 10_000  # of a rendered pixel whose ray hits nothing
+_PADDING_GREY = 115  # ImageNet's mean
 
 ShapeCodes = dict[tuple[str, bool], np.ndarray]  # by model id and mirroring
 
@@ -34,11 +35,10 @@ def collate_layouts(recipe: FactoredRecipe, samples: list[Sample], rng: Random) 
     for sample in samples:
         depth_m = sample.pictures.layout_depth_m()
         depth_m = cv2.resize(depth_m, (width // 2, height // 2), interpolation=cv2.INTER_NEAREST_EXACT)
-        step = -1 if recipe.flips and rng.chance(0.5) else 1
-        images.append(coarse_image(sample.pictures.image(), recipe.coarse_size)[:, ::step])
-        targets.append(
-            1 / np.where(depth_m > 0, depth_m, np.nan if sample.view.photographed else EMPTY_DEPTH_M)[:, ::step]
-        )
+        direction = -1 if recipe.flips and rng.chance(0.5) else 1
+        images.append(coarse_image(sample.pictures.image(), recipe.coarse_size)[:, ::direction])
+        missing_depth_m = np.nan if sample.view.photographed else EMPTY_DEPTH_M
+        targets.append(1 / np.where(depth_m > 0, depth_m, missing_depth_m)[:, ::direction])
     return {"coarse_images": np.stack(images), "inverse_depth": np.stack(targets)}
 
 
@@ -49,7 +49,7 @@ def collate_objects(
     images, positives, negatives, targets = [], list[np.ndarray](), list[np.ndarray](), []
     cue_names, cues = [name for name in CUE_CHANNELS if stage.losses.get(name)], []
     for index, sample in enumerate(samples):
-        camera, objects = told_camera(sample.view, run.camera), sample.view.objects
+        camera, objects = network_camera(sample.view, run.camera), sample.view.objects
         image = as_trained(sample.pictures.image(), camera, run.camera)
         proposals = dataset.proposals(sample) if stage.boxes == "proposed" else np.zeros((0, 4))
         if flipped := run.recipe.flips and rng.chance(0.5):
@@ -58,7 +58,8 @@ def collate_objects(
         positive_boxes, owners, negative_boxes = choose_boxes(objects, proposals, stage, rng)
         images.append(image)
         for rows, boxes in ((positives, positive_boxes), (negatives, negative_boxes)):
-            rows.append(np.insert(np.hstack(box_inputs(boxes, camera, run.camera, image)), 0, index, axis=1))
+            regions, corners = box_inputs(boxes, camera, run.camera, image)
+            rows.append(np.column_stack([np.full(len(boxes), index), regions, corners]))
         targets.append(objects[owners])
         if cue_names:
             cues.append(true_cues(sample, positive_boxes, objects.instance[owners], flipped))
@@ -70,18 +71,23 @@ def collate_objects(
     scales_m = turned_sizes(dataset.shapes.scales_m(truth)[:, None], turns)
     scales_m[~truth.has_shape & (run.settings.voxel_fit == "cube")] = np.nan  # a box alone doesn't give the cube
     shaped = np.flatnonzero(truth.has_shape & truth.front_known)
-    arrays = {
-        "images": _padded(images),
-        "coarse_images": np.stack([coarse_image(image, run.recipe_as(FactoredRecipe).coarse_size) for image in images]),
-        "regions": boxes[:, :5],
-        "corners": boxes[:, 5:],
-        "rotation_bins": nearest_bin(rotations.reshape(-1, 4), np.array(run.rotation_bins_wxyz)).reshape(-1, 4),
-        "translation_m": truth.translation_m,
-        "scales_m": scales_m,
-        "rotation": matrix_from_wxyz(truth.rotation_wxyz),
-        "front_known": truth.front_known,
-        "seed": np.array(rng.integers(2**31)),
-    } | {f"cue_{name}": np.concatenate([own[name] for own in cues])[order] for name in cue_names}
+    arrays = (
+        {
+            "images": _padded(images),
+            "coarse_images": np.stack(
+                [coarse_image(image, run.recipe_as(FactoredRecipe).coarse_size) for image in images]
+            ),
+            "regions": boxes[:, :5],  # the image's index, then the box in its pixels
+            "corners": boxes[:, 5:],
+            "rotation_bins": nearest_bin(rotations.reshape(-1, 4), np.array(run.rotation_bins_wxyz)).reshape(-1, 4),
+            "translation_m": truth.translation_m,
+            "scales_m": scales_m,
+            "rotation": matrix_from_wxyz(truth.rotation_wxyz),
+            "front_known": truth.front_known,
+            "seed": np.array(rng.integers(2**31)),
+        }
+        | {f"cue_{name}": np.concatenate([own[name] for own in cues])[order] for name in cue_names}
+    )
     if stage.shape_target == "voxels":
         shaped = shaped[: part_of(stage.decoded_per_batch, len(samples), stage.batch_size)]
         return arrays | {"shaped": shaped, "grids": dataset.shapes.grids(truth[shaped])}
@@ -97,7 +103,7 @@ def true_cues(sample: Sample, boxes: np.ndarray, instances: np.ndarray, flipped:
 
 def _padded(images: list[np.ndarray]) -> np.ndarray:
     """With grey, at the right and the bottom."""
-    batch = np.full((len(images), *np.max([image.shape for image in images], axis=0)), 115, np.uint8)
+    batch = np.full((len(images), *np.max([image.shape for image in images], axis=0)), _PADDING_GREY, np.uint8)
     for slot, image in zip(batch, images, strict=True):
         slot[: image.shape[0], : image.shape[1]] = image
     return batch

@@ -11,7 +11,7 @@ from data_tools.proposals import edge_boxes
 from data_tools.voxels import GRID_SIDE
 from f3dkit.devices import autocast, to_array
 from f3dkit.methods.factored3d.networks.dispnet import DispNet
-from f3dkit.methods.factored3d.networks.framing import as_trained, box_inputs, told_camera
+from f3dkit.methods.factored3d.networks.framing import as_trained, box_inputs, network_camera
 from f3dkit.methods.factored3d.networks.object_network import ObjectNetwork, coarse_image
 from f3dkit.methods.factored3d.recipe import FactoredRecipe
 from f3dkit.models.branches import cue_map
@@ -44,8 +44,8 @@ class Factored3D:
         return _Study(self, pixels, camera, camera, source)
 
     def study_view(self, sample: Sample, proposals: np.ndarray | None = None) -> _Study:
-        told = told_camera(sample.view, self.record.camera)
-        study = _Study(self, sample.pictures.image(), told, sample.view.camera, "given")
+        input_camera = network_camera(sample.view, self.record.camera)
+        study = _Study(self, sample.pictures.image(), input_camera, sample.view.camera, "given")
         study.proposals = proposals
         return study
 
@@ -56,16 +56,12 @@ class _Study:
 
     @torch.inference_mode()
     def __init__(
-        self, model: Factored3D, pixels: np.ndarray, told: Camera, reported: Camera, source: IntrinsicsSource
+        self, model: Factored3D, pixels: np.ndarray, input_camera: Camera, reported: Camera, source: IntrinsicsSource
     ) -> None:
-        self._model, self._record, self._told, self._reported, self._source = (
-            model,
-            model.record,
-            told,
-            reported,
-            source,
-        )
-        self._image = as_trained(pixels, told, self._record.camera)
+        """The networks are given `input_camera`, and the scene has `reported`."""
+        self._model, self._record = model, model.record
+        self._input_camera, self._reported, self._source = input_camera, reported, source
+        self._image = as_trained(pixels, input_camera, self._record.camera)
         coarse = self._tensor(coarse_image(self._image, self._record.recipe_as(FactoredRecipe).coarse_size)[None])
         with autocast(model.device, self._record.recipe.precision):
             self._maps = model.objects.feature_maps(self._tensor(self._image[None]), coarse)
@@ -78,16 +74,15 @@ class _Study:
 
     @torch.inference_mode()
     def find(self, min_score: float, keep_best: bool = False) -> Scene:
-        (height, width, _), camera = self._image.shape, self._told
+        (height, width, _), camera = self._image.shape, self._input_camera
         limit = self._record.settings.data.max_proposals
         proposals = edge_boxes(self._image, limit) if self.proposals is None else self.proposals
         boxes = (proposals * np.tile((camera.width / width, camera.height / height), 2)).round(2)
         features, _ = self._features(boxes)
         scores = to_array(self._model.objects.objectness_logits(features).sigmoid())
         rows = np.flatnonzero(scores >= (min(min_score, scores.max(initial=0)) if keep_best else min_score))
-        rows = rows[
-            nms(*(torch.tensor(values[rows], dtype=torch.float32) for values in (boxes, scores)), NMS_IOU).numpy()
-        ]
+        kept = nms(torch.from_numpy(boxes[rows]).float(), torch.from_numpy(scores[rows]).float(), NMS_IOU)
+        rows = rows[kept.numpy()]
         return self._scene(boxes[rows], features[self._tensor(rows)], scores[rows], [None] * len(rows))
 
     @torch.inference_mode()
@@ -96,7 +91,7 @@ class _Study:
         return {name: cue_map(name, estimates[name]).cpu().numpy() for name in CUE_CHANNELS if name in estimates}
 
     def _features(self, boxes: np.ndarray) -> tuple[torch.Tensor, dict[str, torch.Tensor]]:
-        regions, corners = box_inputs(boxes, self._told, self._record.camera, self._image)
+        regions, corners = box_inputs(boxes, self._input_camera, self._record.camera, self._image)
         inputs = (self._tensor(array.astype(np.float32)) for array in (np.insert(regions, 0, 0, axis=1), corners))
         return self._model.objects.box_features(*self._maps, *inputs)
 

@@ -23,6 +23,7 @@ from f3dkit.training.batches import Batch
 from f3dkit.training.tasks import Figures, Task
 
 _SPLITS: tuple[Split, Split] = ("train", "val")
+_ENCODED_AT_ONCE = 16
 _LAST_CODES: dict[object, ShapeCodes] = {}  # stages 1 and 2 need the same ones
 
 
@@ -99,8 +100,9 @@ class Tasks:
         shapes = [(model_id, mirrored) for model_id in model_ids for mirrored in (False, True)]
         codes = []
         with torch.no_grad():
-            for start in range(0, len(shapes), 16):
-                grids = np.stack([self._dataset.shapes.grid(*shape) for shape in shapes[start : start + 16]])
+            for start in range(0, len(shapes), _ENCODED_AT_ONCE):
+                part = shapes[start : start + _ENCODED_AT_ONCE]
+                grids = np.stack([self._dataset.shapes.grid(*shape) for shape in part])
                 codes += list(self._trained_autoencoder.encoder(torch.from_numpy(grids).to(self._device)).cpu().numpy())
         return dict(zip(shapes, codes, strict=True))
 

@@ -9,7 +9,7 @@ from data_tools.views import View
 _ZOOM_RANGE = (0.4, 2.5)  # of the network's input, relative to the training images' long side
 
 
-def told_camera(view: View, trained: Camera) -> Camera:
+def network_camera(view: View, trained: Camera) -> Camera:
     """A photo's own camera. For rendered views it is withheld, as in the papers."""
     return view.camera if view.photographed else trained.resized(view.camera.width, view.camera.height)
 
