@@ -11,9 +11,9 @@ import f3dkit
 from data_tools.dataset import Dataset
 from data_tools.settings import SPLITS
 from data_tools.store.houses import read_houses, read_models
+from data_tools.store.rows import read_group
 from data_tools.store.workspace import Workspace
 from f3dkit.methods.factored3d.networks.voxel_autoencoder import VoxelAutoencoder
-from f3dkit.methods.lift.training.features import Features
 from f3dkit.models.weights import load_weights
 from f3dkit.runs import find_run
 from f3dkit.training.checkpoints import restore_checkpoint
@@ -42,7 +42,7 @@ def test_every_product_opens(root):
             assert sample.view.photographed or 0.5 < np.median(sample.pictures.maps().depth_m) < 10
             assert 0 < dataset.proposals(sample).max() <= camera.width
     sample = dataset.samples("train")[0]
-    assert Features.read(workspace.shards("features")[sample.shard_index], str(sample.pictures.row)).codes.any()
+    assert read_group(workspace.shards("features")[sample.shard_index], str(sample.pictures.row))["codes"].any()
 
 
 def test_a_run_and_a_checkpoint_open(root):

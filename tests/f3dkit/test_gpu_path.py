@@ -33,6 +33,7 @@ class NoWaiting(TorchDispatchMode):
 def assert_a_step_never_waits(task, monkeypatch):
     monkeypatch.setattr(torch.Tensor, "new_tensor", lambda *_, **__: pytest.fail("new_tensor waits for the device"))
     monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())  # which has no meta form
+    monkeypatch.setattr(torch, "is_autocast_enabled", lambda *_: False)
     task.network.to(META).train()
     (batch,) = load(Batches(task.training, task.collate, 3, (0,), buckets=task.buckets(task.training)), range(1), META)
     with NoWaiting():
