@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from data_tools.settings import CLASSES, SPLITS
+from data_tools.settings import SPLITS
+from data_tools.taxonomy import PAPER_CLASSES
 from f3dkit import recipes
 from f3dkit.methods.factored3d.builtin import RECIPES
 from tests.conftest import QUICK, ROOMS, run_f3d
@@ -36,7 +37,7 @@ def test_status_counts_what_is_stored(prepared, dataset, monkeypatch):
     state = json.loads(run_f3d("status", "--json", "-").stdout)
     assert (state["models"], state["houses"], state["next"]) == (len(dataset.models), ROOMS, "f3d train --stage 3")
     assert state["views"] == {split: len(dataset.samples(split)) for split in SPLITS}
-    assert tuple(state["objects"]) == CLASSES and state["objects"]["chair"] > ROOMS
+    assert tuple(state["objects"]) == PAPER_CLASSES and state["objects"]["chair"] > ROOMS
 
 
 def test_too_many_bins_are_refused_and_not_remembered(scratch):
