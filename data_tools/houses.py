@@ -15,6 +15,8 @@ from data_tools.settings import Split
 Vector = tuple[float, float, float]
 Matrix = list[list[float]]  # (4, 4)
 
+# The name of a shell's material that spans a shut door's or a window's hole. Only the empty room's depth shows it.
+INFILL = "f3dkit infill"
 _ROOM_MARGIN_M = 0.1
 
 
@@ -29,6 +31,10 @@ class ModelInfo(BaseModel, frozen=True):
     description: str = ""  # what its source calls it, by which added classes are recognised
     T_file_model: Matrix | None = None  # from the unit box to the coordinates that its dataset's houses place
     auxiliary: bool = False  # another state of a model, or a primitive: not counted among the models
+
+    @property
+    def is_builtin(self) -> bool:
+        return self.id.startswith("builtin/")
 
     def class_among(self, classes: tuple[str, ...]) -> str:
         return classify(self.category, self.description, classes)
@@ -99,6 +105,8 @@ class HouseInfo(BaseModel, frozen=True):
     lights: tuple[Light, ...] = ()  # with none, each room gets lamps
     shots: tuple[Shot, ...] = ()
     place_cameras: bool = True  # in addition to the shots
+    whole_home: bool = False  # cameras of any lens go in the first room only; the others show through its openings
+    doorways_xz_m: tuple[tuple[float, float], ...] = ()  # where a photographer may stand, at the first room's edge
 
 
 @dataclass(frozen=True, eq=False)

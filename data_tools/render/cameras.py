@@ -34,7 +34,7 @@ def choose_viewpoints(
     stage: Stage, room: Room, targets: list[int], rule: CameraRule, size: tuple[int, int], count: int, rng: Random
 ) -> Iterator[Viewpoint]:
     """Up to `count` views of `size` (width, height). `targets` index the placements of the predicted classes."""
-    scout = _Scout(stage, room)
+    scout = Scout(stage, room)
     wanted = count if scout.has_space else 0
     for crowd in (3, 1):  # a room with too little in it for the rule still gets views
         if rule == "thesis":
@@ -48,7 +48,7 @@ def choose_viewpoints(
                 yield found
 
 
-def _thesis_views(scout: _Scout, size: tuple[int, int], sector: int, crowd: int, rng: Random) -> Iterator[Viewpoint]:
+def _thesis_views(scout: Scout, size: tuple[int, int], sector: int, crowd: int, rng: Random) -> Iterator[Viewpoint]:
     """1.5 to 1.6 m high, tilted 11° down, in one 60° sector, showing `crowd` objects of at least 1% of the image."""
     camera = Camera.centred(*size, THESIS_FOCAL_PER_WIDTH * size[0])
     for _ in range(_TRIES):
@@ -59,7 +59,7 @@ def _thesis_views(scout: _Scout, size: tuple[int, int], sector: int, crowd: int,
             yield viewpoint
 
 
-def _varied_views(scout: _Scout, size: tuple[int, int], target: int, crowd: int, rng: Random) -> Iterator[Viewpoint]:
+def _varied_views(scout: Scout, size: tuple[int, int], target: int, crowd: int, rng: Random) -> Iterator[Viewpoint]:
     """As people hold a camera: loosely aimed at one piece of furniture, from near or far."""
     field_of_view = np.radians(np.clip(rng.normal(65, 7), 48, 85))
     camera = Camera.centred(*size, size[0] / 2 / np.tan(field_of_view / 2))
@@ -77,7 +77,7 @@ def _varied_views(scout: _Scout, size: tuple[int, int], target: int, crowd: int,
             yield viewpoint
 
 
-class _Scout:
+class Scout:
     """Quick checks of candidate viewpoints."""
 
     def __init__(self, stage: Stage, room: Room) -> None:
@@ -94,8 +94,11 @@ class _Scout:
         return np.array([x, self._floor_y + height, z])
 
     def is_free(self, position: np.ndarray) -> bool:
+        return bool(shapely.contains_xy(self._area, position[0], position[2])) and self.is_clear_of_things(position)
+
+    def is_clear_of_things(self, position: np.ndarray) -> bool:
         in_boxes = np.abs(np.einsum("ni,nij->nj", position - self.centres, self._rotations)) < self._reach
-        return bool(shapely.contains_xy(self._area, position[0], position[2])) and not in_boxes.all(1).any()
+        return not in_boxes.all(1).any()
 
     def preview(self, viewpoint: Viewpoint) -> tuple[np.ndarray, np.ndarray]:
         """Each placement's share of the image, and the depths, from a thumbnail."""

@@ -11,6 +11,7 @@ from data_tools.frames import Camera
 from data_tools.houses import House, HouseInfo, Light, Room, Shot
 from data_tools.photos import read_photo
 from data_tools.render.cameras import Viewpoint, choose_viewpoints
+from data_tools.render.home_cameras import choose_home_viewpoints
 from data_tools.render.stage import Stage
 from data_tools.render.surfaces import Surfaces
 from data_tools.render.view import shade, visible_objects
@@ -29,7 +30,7 @@ def render_house(house: House, library: ModelLibrary, settings: Settings, skippe
     categories = [library.infos[placement.model_id].class_among(settings.classes) for placement in info.placements]
     stage = Stage(house, library.mesh, settings.renderer)
     surfaces = Surfaces(stage)
-    targets = [index for index, category in enumerate(categories) if category in settings.classes]
+    targets = {index: category for index, category in enumerate(categories) if category in settings.classes}
     for view_id, room, viewpoint, image_path in _viewpoints(stage, targets, settings):
         camera, pose = viewpoint.camera, viewpoint.T_world_camera
         hits = stage.viewer.rasterise(camera, pose)
@@ -48,18 +49,24 @@ def render_house(house: House, library: ModelLibrary, settings: Settings, skippe
         yield EncodedView.of(View(view_id, info.id, info.split, camera, pose, room.floor_y_m, objects), image, maps)
 
 
-def _viewpoints(stage: Stage, targets: list[int], settings: Settings) -> Iterator[tuple[str, Room, Viewpoint, str]]:
+def _viewpoints(stage: Stage, targets: dict[int, str], settings: Settings) -> Iterator[tuple[str, Room, Viewpoint, str]]:
     """The id, room, viewpoint and image file, if any, of each view."""
     info, size = stage.house.info, (settings.data.image_width, settings.data.image_height)
     for shot in info.shots:
         viewpoint = Viewpoint(shot.camera.resized(*size), np.array(shot.T_world_camera))
         yield f"{info.id}-{shot.name}", _room_of(shot, info), viewpoint, shot.image_path
-    for room_index, room in enumerate(info.rooms if info.place_cameras else ()):
-        if inside := [index for index in targets if room.holds(info.placements[index].centre_m)]:
-            rng = Random("cameras", info.id, room_index)
-            chosen = choose_viewpoints(stage, room, inside, settings.cameras, size, settings.data.views_per_room, rng)
-            for index, viewpoint in enumerate(chosen):
-                yield f"{info.id}-{room_index}-{index}", room, viewpoint, ""
+    rooms = info.rooms[:1] if info.whole_home else info.rooms
+    for room_index, room in enumerate(rooms if info.place_cameras else ()):
+        inside = {index: name for index, name in targets.items() if room.holds(info.placements[index].centre_m)}
+        rng, count = Random("cameras", info.id, room_index), settings.data.views_per_room
+        if info.whole_home and settings.cameras == "varied":
+            chosen = choose_home_viewpoints(stage, room, inside, size, count, rng)
+        elif inside:
+            chosen = choose_viewpoints(stage, room, list(inside), settings.cameras, size, count, rng)
+        else:
+            continue
+        for index, viewpoint in enumerate(chosen):
+            yield f"{info.id}-{room_index}-{index}", room, viewpoint, ""
 
 
 def _room_of(shot: Shot, info: HouseInfo) -> Room:

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from data_tools.frames import Camera
-from data_tools.houses import House
+from data_tools.houses import INFILL, House
 from data_tools.meshes import Mesh, join
 from data_tools.raycast import Hits, RayCaster
 from data_tools.render.visibility import viewer
@@ -21,7 +21,8 @@ class Stage:
         self.house = house
         placements = house.info.placements
         self.models = [_repainted(mesh_of(p.model_id), p.repainted, house.shell) for p in placements]
-        parts = [house.shell, *(m.moved(p.T_world_model()) for m, p in zip(self.models, placements, strict=True))]
+        placed = (m.moved(p.T_world_model()) for m, p in zip(self.models, placements, strict=True))
+        parts = [_without_infill(house.shell), *placed]
         self.mesh = join(parts)
         self._face_normals, self.vertex_normals = _normals(self.mesh.vertices, self.mesh.faces)
         counts = [len(part.faces) for part in parts]
@@ -47,6 +48,11 @@ class Stage:
             instance=self.face_instance.take(hits.face).reshape(shape),
             layout_depth_m=layout.reshape(shape),
         )
+
+
+def _without_infill(shell: Mesh) -> Mesh:
+    kept = np.array([material.name != INFILL for material in shell.materials], bool)[shell.face_material]
+    return replace(shell, faces=shell.faces[kept], face_material=shell.face_material[kept])
 
 
 def _repainted(mesh: Mesh, choices: dict[int, int], shell: Mesh) -> Mesh:

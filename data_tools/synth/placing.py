@@ -16,6 +16,8 @@ from data_tools.synth.stock import Piece, Stock
 
 _CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 _RUG_M = 0.03  # anything lower than this can be stood on
+_OVER_SILL_M = 0.45  # how far up a window a thing in front of it may reach
+_WELCOME_AT_WINDOWS = ("curtain", "lamp", "plant")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,11 @@ class Item:
     def to_plan(self, own_xz: np.ndarray | tuple[float, float]) -> np.ndarray:
         return self.xz + np.asarray(own_xz) @ self.rotation[::2, ::2].T
 
+    def in_front(self, reach_m: float) -> shapely.Polygon:
+        """The floor that someone needs to use it."""
+        width, _, depth = self.size_m
+        return shapely.polygons(self.to_plan(_CORNERS * (width * 0.9, reach_m) + (0, (depth + reach_m) / 2)))
+
     def to_model(self, points_world: np.ndarray) -> np.ndarray:
         return (points_world - self.centre) @ self.rotation / self.piece.stretch
 
@@ -72,6 +79,7 @@ class Furnisher:
         self._area = shapely.Polygon(room.outline_xz_m)
         shapely.prepare(self._area)
         self._kept_clear: list[tuple[Item, shapely.Polygon]] = []
+        self._daylit: list[tuple[float, shapely.Polygon]] = []
 
     def pick(self, *roles: str) -> Piece | None:
         return self._stock.pick(self.rng.pick(roles), self._split, self.rng)
@@ -106,7 +114,7 @@ class Furnisher:
             along = 0.03 + width / 2 + slack * np.clip(self.rng.uniform(-0.1, 1.1), 0, 1)
             out = depth / 2 + (gap_m + SKIRTING_M if gap_m else 0.001)
             item = Item(piece, chosen.point(along, out), chosen.yaw, bottom_y)
-            zone = shapely.polygons(item.to_plan(_CORNERS * (width * 0.9, clear_m) + (0, (depth + clear_m) / 2)))
+            zone = item.in_front(clear_m)
             if (not clear_m or self._is_walkable(zone)) and self._add(item):
                 self._kept_clear += [(item, zone)] if clear_m else []
                 return item
@@ -159,17 +167,30 @@ class Furnisher:
                 return self._add(item, nested_in=table)
         return None
 
+    def build_in(self, item: Item, clear_m: float = 0) -> None:
+        """Add a door or a window, unchecked, since it may lie in the wall. Tall things keep away from a window."""
+        self.items.append(item)
+        if clear_m:
+            self._kept_clear.append((item, item.in_front(clear_m)))
+        if item.piece.model.role == "window":
+            self._daylit.append((item.bottom_y + _OVER_SILL_M, item.in_front(0.35)))
+
     def _add(self, item: Item, companion: Item | None = None, nested_in: Item | None = None) -> Item | None:
-        if item.top_y > self.room.height_m + 1e-9 or not self._area.contains(item.footprint):
+        if not self.fits(item, companion, nested_in):
             return None
+        self.items.append(item)
+        return item
+
+    def fits(self, item: Item, companion: Item | None = None, nested_in: Item | None = None) -> bool:
+        if item.top_y > self.room.height_m + 1e-9 or not self._area.contains(item.footprint):
+            return False
         neighbours = [other for other in self.items if other is not nested_in and _share_height(item, other)]
         obstacles = [other.footprint for other in neighbours]
         if item.bottom_y == 0 and item.top_y > _RUG_M:
             obstacles += [zone for owner, zone in self._kept_clear if owner not in (companion, nested_in)]
-        if _meets(item.footprint, obstacles):
-            return None
-        self.items.append(item)
-        return item
+            if item.piece.model.category not in _WELCOME_AT_WINDOWS:
+                obstacles += [zone for highest_y, zone in self._daylit if item.top_y > highest_y]
+        return not _meets(item.footprint, obstacles)
 
     def _is_walkable(self, zone: shapely.Geometry) -> bool:
         standing = [item.footprint for item in self.items if item.bottom_y == 0 and item.top_y > _RUG_M]

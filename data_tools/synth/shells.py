@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -18,22 +19,26 @@ class Wall:
     start: np.ndarray
     end: np.ndarray
 
-    @property
+    @cached_property
     def length(self) -> float:
         return float(np.linalg.norm(self.end - self.start))
 
-    @property
+    @cached_property
     def inward(self) -> np.ndarray:
         x, z = (self.end - self.start) / self.length
         return np.array([-z, x])
 
-    @property
+    @cached_property
     def yaw(self) -> float:
         """Of something that stands with its back to this wall."""
         return float(np.arctan2(*self.inward))
 
     def point(self, along_m: float, out_m: float) -> np.ndarray:
         return self.start + (self.end - self.start) * along_m / self.length + self.inward * out_m
+
+    def along(self, xz: np.ndarray) -> float:
+        """How far from its start a point of the plan lies abreast of it."""
+        return float((xz - self.start) @ (self.end - self.start)) / self.length
 
 
 def walls_of(room: Room) -> Iterator[Wall]:
@@ -69,13 +74,14 @@ def build_shell(room: Room, rng: Random) -> Mesh:
     for wall in walls_of(room):
         # Walls overshoot, so that no ray slips through a seam.
         finish = "wall:accent" if rng.chance(0.1) else "wall"
-        parts.append(_strip(wall, [(0, low - 0.01), (0, high + 0.01)], finish))
-        parts.append(_strip(wall, [(SKIRTING_M, low), (SKIRTING_M, skirting_top), (0, skirting_top)], "trim"))
+        parts.append(strip(wall, [(0, low - 0.01), (0, high + 0.01)], finish))
+        parts.append(strip(wall, [(SKIRTING_M, low), (SKIRTING_M, skirting_top), (0, skirting_top)], "trim"))
     return join(parts)
 
 
-def _strip(wall: Wall, profile: list[tuple[float, float]], finish: str) -> Mesh:
-    """An (out, y) profile drawn along a wall."""
-    vertices = [np.insert(wall.point(along, out), 1, y) for out, y in profile for along in (-1e-4, wall.length + 1e-4)]
+def strip(wall: Wall, profile: list[tuple[float, float]], finish: str, span_m: tuple[float, float] | None = None) -> Mesh:
+    """An (out, y) profile drawn along a wall, or a span of it."""
+    start, end = span_m or (0, wall.length)
+    vertices = [np.insert(wall.point(along, out), 1, y) for out, y in profile for along in (start - 1e-4, end + 1e-4)]
     faces = [(i, i + 1, i + 2) for i in range(len(vertices) - 2)]
     return Mesh.of(np.array(vertices), np.array(faces), Material(finish))

@@ -36,7 +36,7 @@ class Stock:
     def __init__(self, library: ModelLibrary) -> None:
         self._shelves: dict[tuple[str | None, bool, bool], list[ModelInfo]] = defaultdict(list)
         for info in library.infos.values():
-            self._shelves[info.role, info.held_out, info.id.startswith("builtin/")].append(info)
+            self._shelves[info.role, info.held_out, info.is_builtin].append(info)
         self._library = library
         self.solid = lru_cache(maxsize=512)(self._solid)
         self.caster = lru_cache(maxsize=64)(lambda model_id: RayCaster(library.mesh(model_id)))

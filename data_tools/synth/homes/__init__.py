@@ -1,0 +1,1 @@
+"""Rooms of whole homes: every class, real openings, and something beyond them."""
