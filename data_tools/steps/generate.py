@@ -12,6 +12,7 @@ from data_tools.sources.catalog import Entry
 from data_tools.sources.mesh_folder import list_folder
 from data_tools.sources.sh3f import list_library
 from data_tools.steps.counts import count_houses
+from data_tools.steps.remembered import recall, stored_catalogue_jobs, without_user_folders
 from data_tools.store.files import read_notes
 from data_tools.store.houses import open_library, read_model_infos, write_houses, write_models
 from data_tools.store.workspace import Job, Plan, Workspace, batches
@@ -48,19 +49,26 @@ def generate(
     workspace: Workspace,
     settings: Settings,
     rooms: int,
-    seed: int = 0,
-    catalogs: Sequence[Path] = (),
+    seed: int | None = None,
+    catalogs: Sequence[Path] | None = None,
     conventions: dict[str, str] | None = None,
 ) -> None:
     """Make the workspace hold exactly these generated houses. It is unchanged if this raises.
 
     Unreadable catalogue models are listed under "skipped" in the models' summary, unless none can be read.
     `conventions` may state "units", "up" and "front" for folders of meshes.
+    A `seed` or `catalogs` of None keeps the workspace's; no catalogs, (), drops its catalogue models.
     """
-    listed = (entry for path in catalogs for entry in _list(path, conventions or {}, settings.classes))
-    entries = list({entry.checksum: entry for entry in listed}.values())
     with workspace.locked():
-        jobs = _builtin_jobs(seed, settings.data.furniture_models) + _catalogue_jobs(entries)
+        chosen = recall(workspace, seed, catalogs, conventions)
+        listed = (
+            without_user_folders(entry, path)
+            for path in catalogs or ()
+            for entry in _list(path, chosen.conventions_of(path), settings.classes)
+        )
+        entries = list({entry.checksum: entry for entry in listed}.values())
+        jobs = _builtin_jobs(chosen.seed, settings.data.furniture_models)
+        jobs += stored_catalogue_jobs(workspace) if catalogs is None else _catalogue_jobs(entries)
         versions = {"furniture": furniture.VERSION, "readers": _READER_VERSION}
         models = Plan(
             "models", versions, (), jobs, "models", lambda _: summary, unit_bytes=100e3, size_is_guess=bool(entries)
@@ -68,7 +76,7 @@ def generate(
         shards = tuple(workspace.build(models))
         summary = _count_models(list(shards))  # refuses a useless catalogue before any room is furnished
 
-        ids = [f"room-{seed}-{index:06d}" for index in range(rooms)]
+        ids = [f"room-{chosen.seed}-{index:06d}" for index in range(rooms)]
         jobs = [
             Job([batch, [path.name for path in shards]], partial(_write_houses, batch, settings, shards), len(batch))
             for batch in batches(ids, HOUSES_PER_SHARD)
@@ -76,7 +84,7 @@ def generate(
         recipe = {"version": room_builder.VERSION, "val": settings.val_share, "test": settings.test_share}
         houses = Plan("houses", recipe, ("models",), jobs, "rooms", partial(count_houses, shards), unit_bytes=14e3)
         workspace.build(houses)
-        workspace.record(models, houses, settings=settings)
+        workspace.record(models, houses, settings=settings, generation=chosen)
 
 
 def _list(path: Path, conventions: dict[str, str], classes: tuple[str, ...]) -> list[Entry]:
