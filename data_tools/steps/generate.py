@@ -18,6 +18,8 @@ from data_tools.store.houses import open_library, read_model_infos, write_houses
 from data_tools.store.workspace import Job, Plan, Workspace, batches
 from data_tools.synth import furniture
 from data_tools.synth import rooms as room_builder
+from data_tools.synth.homes import rooms as homes
+from data_tools.synth.homes.families import model_groups
 from data_tools.synth.stock import Stock
 from data_tools.taxonomy import ALL_CLASSES, PAPER_CLASSES
 
@@ -67,7 +69,7 @@ def generate(
             for entry in _list(path, chosen.conventions_of(path), settings.classes)
         )
         entries = list({entry.checksum: entry for entry in listed}.values())
-        jobs = _builtin_jobs(chosen.seed, settings.data.furniture_models)
+        jobs = _builtin_jobs(chosen.seed, settings)
         jobs += stored_catalogue_jobs(workspace) if catalogs is None else _catalogue_jobs(entries)
         versions = {"furniture": furniture.VERSION, "readers": _READER_VERSION}
         models = Plan(
@@ -82,6 +84,7 @@ def generate(
             for batch in batches(ids, HOUSES_PER_SHARD)
         ]
         recipe = {"version": room_builder.VERSION, "val": settings.val_share, "test": settings.test_share}
+        recipe |= {"homes": homes.VERSION} if settings.room_style == "home" else {}
         houses = Plan("houses", recipe, ("models",), jobs, "rooms", partial(count_houses, shards), unit_bytes=14e3)
         workspace.build(houses)
         workspace.record(models, houses, settings=settings, generation=chosen)
@@ -100,8 +103,11 @@ def _list(path: Path, conventions: dict[str, str], classes: tuple[str, ...]) -> 
     return entries
 
 
-def _builtin_jobs(seed: int, furniture_count: int) -> list[Job]:
-    groups = {"furniture": (furniture.FURNITURE, furniture_count), "props": (furniture.PROPS, furniture_count // 3)}
+def _builtin_jobs(seed: int, settings: Settings) -> list[Job]:
+    wanted = settings.data.furniture_models
+    groups = {"furniture": (furniture.FURNITURE, wanted), "props": (furniture.PROPS, wanted // 3)}
+    if settings.room_style == "home":
+        groups = {f"{name} of homes {homes.VERSION}": group for name, group in model_groups(wanted).items()}
     return [
         Job([name, seed, batch], partial(_write_builtin, families, seed, batch), len(batch))
         for name, (families, count) in groups.items()
@@ -132,7 +138,8 @@ def _write_catalogue(entries: list[Entry], path: Path) -> None:
 
 def _write_houses(ids: list[str], settings: Settings, model_shards: tuple[Path, ...], path: Path) -> None:
     stock = _stock(model_shards)
-    write_houses(path, [room_builder.furnish_house(name, settings.split_of(name), stock) for name in ids])
+    furnish = homes.furnish_home if settings.room_style == "home" else room_builder.furnish_house
+    write_houses(path, [furnish(name, settings.split_of(name), stock) for name in ids])
 
 
 @lru_cache(maxsize=1)

@@ -88,7 +88,9 @@ class Furnisher:
         return [item for item in self.items if item.piece.model.role in roles]
 
     def random_spot(self, from_walls_m: float) -> np.ndarray:
-        inner = self._area.buffer(-from_walls_m)
+        """That far from every wall; or in a narrow room, as far as there is space for."""
+        while (inner := self._area.buffer(-from_walls_m)).is_empty:
+            from_walls_m *= 0.7
         while True:
             xz = self.rng.point_in(inner.bounds)
             if shapely.contains_xy(inner, *xz):

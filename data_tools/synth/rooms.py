@@ -72,7 +72,7 @@ def furnish_house(house_id: str, split: Split, stock: Stock) -> House:
             arrange(f)
     _add_clutter(f)
     placements = tuple(item.placement() for item in f.items)
-    info = HouseInfo(id=house_id, split=split, rooms=(room,), placements=placements, lights=_lights(f))
+    info = HouseInfo(id=house_id, split=split, rooms=(room,), placements=placements, lights=room_lights(f))
     return House(info, build_shell(room, rng))
 
 
@@ -104,7 +104,7 @@ def _add_clutter(f: Furnisher) -> None:
             f.on_top(f.pick("soft_item"), support)
 
 
-def _lights(f: Furnisher) -> tuple[Light, ...]:
+def room_lights(f: Furnisher, from_walls_m: float = 0.7) -> tuple[Light, ...]:
     """Daylight just inside each window, and lamps over open floor."""
     rng, lights = f.rng, []
     daylight, warmth = rng.uniform(0.2, 1.8), rng.uniform(0, 0.3)
@@ -116,7 +116,7 @@ def _lights(f: Furnisher) -> tuple[Light, ...]:
             Light(position_m=(x, window.centre[1] + 0.2, z), extent_m=extent.tolist(), power_rgb=power.tolist())
         )
     for _ in range(rng.count(1, 3)):
-        x, z = f.random_spot(from_walls_m=0.7)
+        x, z = f.random_spot(from_walls_m)
         side, power = rng.uniform(0.2, 0.9), rng.uniform(0.4, 1.2) * np.array([1 + warmth, 1, 1 - warmth])
         position = (x, f.room.height_m - rng.uniform(0.25, 0.6), z)
         lights.append(Light(position_m=position, extent_m=(side, 0.1, side), power_rgb=power.tolist()))

@@ -11,8 +11,10 @@ from data_tools.raycast import RayCaster
 from data_tools.seeding import Random
 from data_tools.settings import Split
 from data_tools.store.houses import ModelLibrary
+from data_tools.taxonomy import TAXONOMY
 from data_tools.voxels import cell_centres, voxelize
 
+ADDED_ROLE = "added"  # besides its own, for a model from a class folder whose name is not in the taxonomy
 HELD_OUT_CHANCE = 0.25  # for each piece in a validation or test house
 _CATALOGUE_CHANCE = 0.3  # at least, where a catalogue has ten models for the role
 
@@ -37,7 +39,9 @@ class Stock:
         self._shelves: dict[tuple[str | None, bool, bool], list[ModelInfo]] = defaultdict(list)
         for info in library.infos.values():
             self._shelves[info.role, info.held_out, info.is_builtin].append(info)
-        self._library = library
+            if info.role and info.id.startswith("folder/") and info.category not in (*TAXONOMY, "clutter"):
+                self._shelves[ADDED_ROLE, info.held_out, False].append(info)
+        self.mesh = library.mesh
         self.solid = lru_cache(maxsize=512)(self._solid)
         self.caster = lru_cache(maxsize=64)(lambda model_id: RayCaster(library.mesh(model_id)))
 
@@ -55,6 +59,6 @@ class Stock:
 
     def _solid(self, model_id: str) -> tuple[np.ndarray, np.ndarray]:
         """A model's tight grid, and the centres of its filled cells."""
-        mesh = self._library.mesh(model_id)
+        mesh = self.mesh(model_id)
         grid = voxelize(mesh.vertices, mesh.faces)
         return grid, cell_centres(grid)

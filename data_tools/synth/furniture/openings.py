@@ -170,7 +170,9 @@ def _flush_leaf(p: Parts, _rng: Random, finish: str, width: float, height: float
 
 
 def _panelled_leaf(p: Parts, rng: Random, finish: str, width: float, height: float) -> None:
-    rails = rng.pick(((0, 1), (0, 0.42, 1), (0, 0.42, 1), (0, 0.4, 0.82, 1), (0, 0.4, 0.82, 1), (0, 0.25, 0.5, 0.75, 1)))
+    rails = rng.pick(
+        ((0, 1), (0, 0.42, 1), (0, 0.42, 1), (0, 0.4, 0.82, 1), (0, 0.4, 0.82, 1), (0, 0.25, 0.5, 0.75, 1))
+    )
     stile, is_raised = min(rng.uniform(0.09, 0.12), width / 5), rng.chance(0.65)
     p.box(finish, width - 0.01, (0.005, height - 0.005), 0.012)
     for (left, right), (low, high) in _framed(p, finish, width, height, rng.count(1, 1 + (width > 0.6)), rails, stile):
@@ -181,7 +183,7 @@ def _panelled_leaf(p: Parts, rng: Random, finish: str, width: float, height: flo
 def _glazed_leaf(p: Parts, rng: Random, finish: str, width: float, height: float) -> None:
     rails, panes = rng.pick(((0, 1), (0, 0.45, 1))), rng.pick(((1, 1), (2, 3), (3, 3), (2, 4)))
     *solid, (x, y) = _framed(p, finish, width, height, 1, rails, rng.uniform(0.09, 0.14))
-    p.box(rng.pick(("glass", "outdoors")), x, y, 0.008)
+    p.box(rng.pick(("glass", "landscape")), x, y, 0.008)
     _glazing_bars(p, finish, x, y, (-0.014, 0.014), panes)
     for cell in solid:
         p.box(finish, *cell, 0.014)
@@ -222,7 +224,7 @@ def _window(
 ) -> str:
     """Its pane shows the outdoors, so that the whole opening's pixels are the window's."""
     side, frame = rng.uniform(0.025, 0.09), rng.pick(("trim", "trim", "trim", "trim", "metal"))
-    p.box("outdoors", width + 0.02, (-0.01, height + 0.01), (-_BEHIND_M, -0.07))
+    p.box("landscape", width + 0.02, (-0.01, height + 0.01), (-_BEHIND_M, -0.07))
     with p.at((0, 0, -0.055)):
         for x, y in _framed(p, frame, width, height, columns, rails, rng.uniform(0.035, 0.085)):
             _glazing_bars(p, frame, x, y, (-0.02, 0.005), panes)
@@ -237,14 +239,14 @@ def _window(
 
 def _venetian_blind(p: Parts, rng: Random, width: float, height: float) -> None:
     hem, pitch = height * rng.pick((0, 0, rng.uniform(0.1, 0.8))), rng.uniform(0.035, 0.06)
-    finish, cover = rng.pick(("trim", "shade")), rng.uniform(0.35, 0.92)
+    finish, cover = rng.pick(("trim", "blind")), rng.uniform(0.35, 0.92)
     p.box("trim", width, (height - 0.05, height), (-0.02, 0.03))
     for y in np.arange(hem, height - 0.05, pitch):
         p.box(finish, width - 0.01, (y, y + pitch * cover), (-0.004, 0.004))
 
 
 def _vertical_blind(p: Parts, rng: Random, width: float, height: float) -> None:
-    turn, finish = rng.uniform(0.15, 0.75), rng.pick(("trim", "shade"))
+    turn, finish = rng.uniform(0.15, 0.75), rng.pick(("trim", "blind"))
     p.box("trim", width, (height - 0.05, height), (-0.03, 0.04))
     for x in np.arange(0.045 - width / 2, width * rng.pick((0.5, 0.5, rng.uniform(-0.2, 0.4))) - 0.04, 0.085):
         with p.at((x, 0, 0.005), "y", turn):
@@ -252,7 +254,7 @@ def _vertical_blind(p: Parts, rng: Random, width: float, height: float) -> None:
 
 
 def _roller_blind(p: Parts, rng: Random, width: float, height: float) -> None:
-    hem, finish = height * rng.pick((0.02, *rng.uniform(0.25, 0.85, 2))), rng.pick(("shade", "shade", "sheet"))
+    hem, finish = height * rng.pick((0.02, *rng.uniform(0.25, 0.85, 2))), rng.pick(("blind", "blind", "sheet"))
     p.rod(finish, (-width / 2, height - 0.03, 0), (width / 2, height - 0.03, 0), 0.025)
     p.box(finish, width - 0.02, (hem, height - 0.03), (-0.012, -0.008))
     p.box("trim", width - 0.02, (hem - 0.015, hem + 0.01), (-0.018, -0.002))

@@ -15,13 +15,21 @@ from data_tools.synth.parts import Parts
 from data_tools.synth.shells import SKIRTING_M, Wall, strip, walls_of
 
 _SEAM_M = 2e-4  # surfaces overshoot, so that no ray slips between two
-_TILED_FLOOR_CHANCE = {"bathroom": 0.85, "utility room": 0.7, "kitchen": 0.5, "hall": 0.2}
+_FLOORS = {  # equally likely finishes; other rooms have a home's
+    "bathroom": ("tile", "tile", "tile", "hard"),
+    "utility room": ("tile", "hard"),
+    "kitchen": ("hard",),
+    "hall": ("hard", "home", "home"),
+    "office": ("office", "office", "home"),
+    "classroom": ("office",),
+}
 
 
 @dataclass(frozen=True)
 class _Decor:
     floor: str
     wall: str
+    ceiling: str
     skirting_m: float  # each is 0 where there is none
     cornice_m: float
     dado_m: float  # how far up the walls `dado` covers
@@ -37,8 +45,8 @@ def build_shell(room: Room, openings: Sequence[Opening], rng: Random) -> Mesh:
         if beyond := opening.beyond:
             own = replace(
                 decor,
-                floor=rng.pick((decor.floor, f"floor:beyond{index}")),
-                wall=rng.pick(("wall", f"wall:beyond{index}")),
+                floor=rng.pick((decor.floor, "floor:home", "floor:hard")),
+                wall=rng.pick((decor.wall, f"wall:beyond{index}")),
                 dado_m=0,
             )
             parts += _room(beyond, [_from_beyond(opening, beyond)], own, rng)
@@ -49,12 +57,13 @@ def _decor(room: Room, rng: Random) -> _Decor:
     is_tiled = rng.chance({"bathroom": 0.7, "utility room": 0.2, "kitchen": 0.08}.get(room.kind, 0))
     dado_m = rng.pick((rng.uniform(1.0, 1.5), 2.1, room.height_m)) if is_tiled else rng.chance(0.07) * 0.9
     return _Decor(
-        floor="floor:tile" if rng.chance(_TILED_FLOOR_CHANCE.get(room.kind, 0)) else "floor",
-        wall="wall",
+        floor="floor:" + rng.pick(_FLOORS.get(room.kind, ("home",))),
+        wall="wall:home",
+        ceiling="ceiling:tiles" if room.kind in ("office", "classroom") and rng.chance(0.5) else "ceiling",
         skirting_m=0 if is_tiled or rng.chance(0.1) else rng.uniform(0.06, 0.16),
         cornice_m=rng.uniform(0.04, 0.12) if rng.chance(0.3) else 0,
         dado_m=dado_m,
-        dado="wall:tile" if is_tiled else rng.pick(("trim", "wall:accent")),
+        dado="wall:tile" if is_tiled else rng.pick(("trim", "wall:feature")),
     )
 
 
@@ -68,11 +77,11 @@ def _room(room: Room, openings: Sequence[Opening], decor: _Decor, rng: Random) -
     plan, faces = triangulate(shapely.Polygon(room.outline_xz_m).buffer(0.005, join_style="mitre"))
     top = room.height_m
     yield Mesh.of(np.insert(plan, 1, 0, 1), faces, Material(decor.floor))
-    yield Mesh.of(np.insert(plan, 1, top, 1), faces, Material("ceiling"))
+    yield Mesh.of(np.insert(plan, 1, top, 1), faces, Material(decor.ceiling))
     for wall in walls_of(room):
         own = [opening for opening in openings if np.array_equal(opening.wall.start, wall.start)]
         holes = shapely.union_all([_hole(opening) for opening in own])
-        paint = "wall:accent" if rng.chance(0.07) else decor.wall
+        paint = "wall:feature" if rng.chance(0.07) else decor.wall
         for finish, low, high in ((decor.dado, 0, decor.dado_m), (paint, decor.dado_m, top)):
             if high > low:
                 band = shapely.box(-_SEAM_M, low - _SEAM_M, wall.length + _SEAM_M, high + _SEAM_M)
