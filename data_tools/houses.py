@@ -6,11 +6,11 @@ import numpy as np
 import shapely
 from pydantic import BaseModel
 
-from data_tools.classes import classify
 from data_tools.cuboids import cuboid
 from data_tools.frames import Camera
 from data_tools.meshes import MIN_EXTENT_M, Mesh
 from data_tools.settings import Split
+from data_tools.taxonomy import classify
 
 Vector = tuple[float, float, float]
 Matrix = list[list[float]]  # (4, 4)

@@ -27,6 +27,7 @@ class _Demands:
     crowd: int  # how many things must show
     near_m: float  # little of the image may be nearer than this
     median_m: float  # half of it must be further than this
+    fixture_share: float = 0  # of the image, for the room's fixtures together
 
 
 def choose_home_viewpoints(
@@ -34,24 +35,31 @@ def choose_home_viewpoints(
 ) -> Iterator[Viewpoint]:
     """Up to `count` views of `size` (width, height), some turned upright. `targets` gives placements' classes."""
     scout = Scout(stage, room)
-    usual = _Demands(3, 0.6, 1.25) if room.kind in _CRAMPED else _Demands(3, 0.85, 1.8)
+    fixtures = [index for index, name in targets.items() if name in _FIXTURES]
+    doorways_xz = np.array(stage.house.info.doorways_xz_m)
+    usual = _Demands(2, 0.6, 1.25, 0.06 * bool(fixtures)) if room.kind in _CRAMPED else _Demands(3, 0.85, 1.8)
     if room.kind == "empty room":
         usual = _Demands(0, 1.0, 2.3)
     alike = Counter(targets.values())
     weights = np.array([_AIM_WEIGHTS.get(name, 1.0) / alike[name] for name in targets.values()])
-    for demands in (*[usual] * (3 * count), *[_Demands(1, 0.4, 0.9)] * (2 * count), *[_Demands(0, 0.25, 0.5)] * count):
+    for demands in (
+        *[usual] * (4 * count),
+        *[_Demands(1, 0.4, 0.9, usual.fixture_share / 2)] * (3 * count),
+        *[_Demands(0, 0.25, 0.5)] * count,
+    ):
         camera, lens_deg = _random_camera(size, rng)
         agent_chance = (0.5 if lens_deg > 75 else 0.22) + 0.3 * (room.kind == "empty room")
         if not targets or rng.chance(agent_chance):
-            target, poses = None, _agent_poses(scout, room, np.array(stage.house.info.doorways_xz_m), rng)
+            target, poses = None, _agent_poses(scout, room, doorways_xz, rng)
         else:
             target = int(rng.choice(list(targets), p=weights / weights.sum()))
-            poses = _snapshot_poses(scout, scout.centres[target], np.radians(lens_deg), demands, rng)
+            poses = _snapshot_poses(scout, room, doorways_xz, scout.centres[target], np.radians(lens_deg), rng)
         for pose in poses:
             shares, depth_m = scout.preview(viewpoint := Viewpoint(camera, pose))
             shown = shares >= _SHOWN_SHARE
             has_room = (depth_m < demands.near_m).mean() < 0.12 and np.median(depth_m) > demands.median_m
-            if has_room and shown.sum() >= demands.crowd and (target is None or shown[target]):
+            has_things = shown[list(targets)].sum() >= demands.crowd and shares[fixtures].sum() >= demands.fixture_share
+            if has_room and has_things and (target is None or shown[target]):
                 yield viewpoint
                 count -= 1
                 break
@@ -70,15 +78,19 @@ def _random_camera(size: tuple[int, int], rng: Random) -> tuple[Camera, float]:
 
 
 def _snapshot_poses(
-    scout: Scout, aim: np.ndarray, field_of_view: float, demands: _Demands, rng: Random
+    scout: Scout, room: Room, doorways_xz: np.ndarray, aim: np.ndarray, field_of_view: float, rng: Random
 ) -> Iterator[np.ndarray]:
     """From anywhere, loosely aimed at a point, and tilted down."""
-    height, tilt = rng.triangular(1.1, 1.45, 1.75), np.radians(rng.triangular(0, 11, 30))
+    is_cramped, usual_tilt_deg = room.kind in _CRAMPED, 22 if room.kind == "bathroom" else 11
+    height, tilt = rng.triangular(1.1, 1.45, 1.75), np.radians(rng.triangular(0, usual_tilt_deg, 30))
     roll = np.radians(rng.normal(0, 1.5))
     for _ in range(2 * _TRIES):
         position = scout.random_position(height, rng)
+        if in_doorway := is_cramped and len(doorways_xz) and rng.chance(0.2):
+            position[::2] = _in_a_doorway(doorways_xz, rng)
         x, _, z = aim - position
-        if np.hypot(x, z) > 1.4 * demands.near_m and scout.is_free(position):
+        is_free = scout.is_clear_of_things(position) if in_doorway else scout.is_free(position)
+        if is_free and np.hypot(x, z) > (0.9 if is_cramped else 1.2):
             yield camera_pose(position, np.arctan2(x, z) + rng.uniform(-0.35, 0.35) * field_of_view, tilt, roll)
 
 
@@ -90,10 +102,14 @@ def _agent_poses(scout: Scout, room: Room, doorways_xz: np.ndarray, rng: Random)
     middle = (corners.min(0) + corners.max(0)) / 2
     for _ in range(_TRIES):
         if in_doorway := len(doorways_xz) and rng.chance(0.4):
-            xz = doorways_xz[rng.integers(len(doorways_xz))] + rng.uniform(-0.08, 0.08, 2)
+            xz = _in_a_doorway(doorways_xz, rng)
         else:
             corner = corners[rng.integers(len(corners))]
             xz = corner + np.sign(middle - corner) * rng.uniform(0.15, 0.7, 2)
         position = np.insert(xz, 1, room.floor_y_m + height)
         if scout.is_clear_of_things(position) if in_doorway else scout.is_free(position):
             yield camera_pose(position, np.arctan2(*(middle - xz)) + rng.normal(0, 0.22), tilt, roll)
+
+
+def _in_a_doorway(doorways_xz: np.ndarray, rng: Random) -> np.ndarray:
+    return doorways_xz[rng.integers(len(doorways_xz))] + rng.uniform(-0.08, 0.08, 2)

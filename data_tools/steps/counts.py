@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from data_tools.classes import classify
 from data_tools.settings import SPLITS
 from data_tools.store.houses import open_library, read_house_infos, read_model_infos
 from data_tools.store.views import read_views
 from data_tools.store.workspace import HOUSES, MODELS, VIEWS, Workspace
+from data_tools.taxonomy import classify
 
 
 @dataclass(frozen=True)

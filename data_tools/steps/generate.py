@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from data_tools.errors import InputError
-from data_tools.settings import Settings
+from data_tools.settings import RoomStyle, Settings
 from data_tools.sources.catalog import Entry
 from data_tools.sources.mesh_folder import list_folder
 from data_tools.sources.sh3f import list_library
@@ -21,7 +21,7 @@ from data_tools.synth import rooms as room_builder
 from data_tools.synth.homes import rooms as homes
 from data_tools.synth.homes.families import model_groups
 from data_tools.synth.stock import Stock
-from data_tools.taxonomy import ALL_CLASSES, PAPER_CLASSES
+from data_tools.taxonomy import ALL_CLASSES, MISFIT, PAPER_CLASSES
 
 MODELS_PER_SHARD = 60
 HOUSES_PER_SHARD = 10
@@ -71,7 +71,8 @@ def generate(
         entries = list({entry.checksum: entry for entry in listed}.values())
         jobs = _builtin_jobs(chosen.seed, settings)
         jobs += stored_catalogue_jobs(workspace) if catalogs is None else _catalogue_jobs(entries)
-        versions = {"furniture": furniture.VERSION, "readers": _READER_VERSION}
+        style = {"homes": homes.VERSION} if settings.room_style == "home" else {}
+        versions = {"furniture": furniture.VERSION, "readers": _READER_VERSION} | style
         models = Plan(
             "models", versions, (), jobs, "models", lambda _: summary, unit_bytes=100e3, size_is_guess=bool(entries)
         )
@@ -84,8 +85,9 @@ def generate(
             for batch in batches(ids, HOUSES_PER_SHARD)
         ]
         recipe = {"version": room_builder.VERSION, "val": settings.val_share, "test": settings.test_share}
-        recipe |= {"homes": homes.VERSION} if settings.room_style == "home" else {}
-        houses = Plan("houses", recipe, ("models",), jobs, "rooms", partial(count_houses, shards), unit_bytes=14e3)
+        houses = Plan(
+            "houses", recipe | style, ("models",), jobs, "rooms", partial(count_houses, shards), unit_bytes=14e3
+        )
         workspace.build(houses)
         workspace.record(models, houses, settings=settings, generation=chosen)
 
@@ -107,7 +109,7 @@ def _builtin_jobs(seed: int, settings: Settings) -> list[Job]:
     wanted = settings.data.furniture_models
     groups = {"furniture": (furniture.FURNITURE, wanted), "props": (furniture.PROPS, wanted // 3)}
     if settings.room_style == "home":
-        groups = {f"{name} of homes {homes.VERSION}": group for name, group in model_groups(wanted).items()}
+        groups = model_groups(wanted)
     return [
         Job([name, seed, batch], partial(_write_builtin, families, seed, batch), len(batch))
         for name, (families, count) in groups.items()
@@ -137,14 +139,15 @@ def _write_catalogue(entries: list[Entry], path: Path) -> None:
 
 
 def _write_houses(ids: list[str], settings: Settings, model_shards: tuple[Path, ...], path: Path) -> None:
-    stock = _stock(model_shards)
+    stock = _stock(model_shards, settings.room_style)
     furnish = homes.furnish_home if settings.room_style == "home" else room_builder.furnish_house
     write_houses(path, [furnish(name, settings.split_of(name), stock) for name in ids])
 
 
 @lru_cache(maxsize=1)
-def _stock(model_shards: tuple[Path, ...]) -> Stock:
-    return Stock(open_library(model_shards))
+def _stock(model_shards: tuple[Path, ...], style: RoomStyle) -> Stock:
+    """In whole homes, nothing unlabelled may look like one of the classes."""
+    return Stock(open_library(model_shards), left_out=(MISFIT,) if style == "home" else ())
 
 
 def _count_models(shards: list[Path]) -> dict[str, Any]:

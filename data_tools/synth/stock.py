@@ -1,6 +1,7 @@
 """Choosing which model fills a role."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -35,9 +36,10 @@ class Piece:
 
 
 class Stock:
-    def __init__(self, library: ModelLibrary) -> None:
+    def __init__(self, library: ModelLibrary, left_out: Collection[str] = ()) -> None:
+        """`left_out` are categories that no room gets."""
         self._shelves: dict[tuple[str | None, bool, bool], list[ModelInfo]] = defaultdict(list)
-        for info in library.infos.values():
+        for info in (info for info in library.infos.values() if info.category not in left_out):
             self._shelves[info.role, info.held_out, info.is_builtin].append(info)
             if info.role and info.id.startswith("folder/") and info.category not in (*TAXONOMY, "clutter"):
                 self._shelves[ADDED_ROLE, info.held_out, False].append(info)
