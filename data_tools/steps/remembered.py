@@ -1,4 +1,4 @@
-"""What `f3d generate` carries over from the last time: the seed, the catalogues and their conventions.
+"""What `f3d generate` carries over from the last time: the seed, the rooms, the catalogues and their conventions.
 
 Catalogues are remembered as their stored models, not by path, so the workspace can be moved and the originals deleted.
 """
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from data_tools.errors import InputError
 from data_tools.houses import Model
+from data_tools.settings import Settings
 from data_tools.sources.catalog import Entry
 from data_tools.store.files import damaged_shard
 from data_tools.store.houses import read_house_infos, read_model_infos
@@ -25,18 +26,24 @@ def recall(
     if catalogs is not None:
         names = [path.resolve().name for path in catalogs]
         conventions = {name: conventions.get(name, {}) | (stated or {}) for name in names}
-    elif stated and catalogue_model_count(workspace):
+    elif stated and _catalogue_model_count(workspace):
         raise InputError(f"--{min(stated)} says how a catalogue is read. Name the catalogue again with --catalog.")
     return Generation(seed=earlier.seed if seed is None else seed, conventions=conventions)
 
 
-def catalogue_model_count(workspace: Workspace) -> int:
+def usual_room_count(workspace: Workspace, settings: Settings) -> int:
+    """As many as the workspace holds, unless it is changing its preset."""
+    is_same_preset = "houses" in workspace.manifest.products and settings.preset == workspace.settings.preset
+    return int(workspace.summary("houses")["count"]) if is_same_preset else settings.data.rooms
+
+
+def _catalogue_model_count(workspace: Workspace) -> int:
     return workspace.summary("models")["from_catalogues"] if "models" in workspace.manifest.products else 0
 
 
 def stored_catalogue_jobs(workspace: Workspace) -> list[Job]:
     """Jobs that are already done, one for each shard of catalogue models that the workspace holds."""
-    if not (expected := catalogue_model_count(workspace)):
+    if not (expected := _catalogue_model_count(workspace)):
         return []
     infos = {path: read_model_infos(path) for path in workspace.shards("models") if path.exists()}
     counts = {path: len(own) for path, own in infos.items() if not any(info.id.startswith("builtin/") for info in own)}

@@ -13,7 +13,9 @@ _STEPS = ("voxelize", "render", "proposals", "baselines")
 
 
 @click.command()
-@click.option("--rooms", type=click.IntRange(1, 1_000_000), help="Houses of one room each.  [default: the preset's]")
+@click.option(
+    "--rooms", type=click.IntRange(1, 1_000_000), help="Houses of one room each.  [default: as before, or the preset's]"
+)
 @click.option(
     "--catalog",
     "catalogs",
@@ -21,7 +23,8 @@ _STEPS = ("voxelize", "render", "proposals", "baselines")
     type=click.Path(exists=True, path_type=Path),
     help="An .sh3f library, or a folder of libraries or of class folders with meshes. May be repeated.",
 )
-@click.option("--seed", type=click.IntRange(min=0), default=0)
+@click.option("--no-catalogs", is_flag=True, help="Drop the catalogues that the workspace holds.")
+@click.option("--seed", type=click.IntRange(min=0), help="[default: as before, or 0]")
 @options.data_settings
 @click.option("--units", type=click.Choice(["m", "cm", "mm", "in", "ft"]), help="Of mesh folders.  [default: m]")
 @click.option("--up", type=_AXES, metavar="AXIS", help="Of mesh folders, such as +z.  [default: +y]")
@@ -31,7 +34,8 @@ _STEPS = ("voxelize", "render", "proposals", "baselines")
 def generate(
     rooms: int | None,
     catalogs: tuple[Path, ...],
-    seed: int,
+    no_catalogs: bool,
+    seed: int | None,
     changes: dict[str, object],
     workers: int | None,
     root: Path,
@@ -40,9 +44,13 @@ def generate(
     """Furnish rooms from built-in furniture and your catalogues.
 
     The workspace then holds exactly these generated rooms. The same command with more --rooms keeps the earlier ones.
+    It remembers its options and its catalogues' models; --catalog names the whole set of catalogues anew.
     """
+    if catalogs and no_catalogs:
+        raise click.UsageError("Give --catalog or --no-catalogs, not both.")
     from data_tools.steps import generate as step
     from data_tools.steps.counts import WorkspaceCounts
+    from data_tools.steps.remembered import usual_room_count
     from data_tools.steps.render import room_bytes
     from data_tools.store.disk import size_text
     from data_tools.store.workspace import Workspace
@@ -50,7 +58,8 @@ def generate(
     workspace = Workspace(root, workers)
     settings = step.chosen_settings(workspace, changes)
     stated = {name: value for name, value in conventions.items() if value}
-    step.generate(workspace, settings, rooms or settings.data.rooms, seed, catalogs, stated)
+    rooms = rooms or usual_room_count(workspace, settings)
+    step.generate(workspace, settings, rooms, seed, catalogs if catalogs or no_catalogs else None, stated)
     models, houses = workspace.summary("models"), workspace.summary("houses")
     click.echo(f"{models['count']} models: {models['from_catalogues']} from catalogues, {models['held_out']} held out")
     click.echo(f"{houses['count']} houses: {listing(houses['splits'])}")
@@ -59,7 +68,7 @@ def generate(
     click.echo(f"Rendering them will take about {size_text(houses['count'] * room_bytes(settings))} of disk.")
     if not houses["splits"]["test"] and settings.test_share:
         click.echo("No house fell in the test split, so `f3d evaluate --split test` needs more --rooms.", err=True)
-    if skipped := models["skipped"]:
+    if catalogs and (skipped := models["skipped"]):
         click.echo("\n".join(f"Skipped: {reason}" for reason in skipped), err=True)
         raise click.ClickException(f"{len(skipped)} catalogue model(s) were skipped. The rooms use the rest.")
 
