@@ -120,12 +120,19 @@ class _Contents:
             return {path.suffix: path.read_bytes() for path in self.scene.save(Path(folder, "scene.json"))}
 
     def _of(self, name: str) -> bytes:
-        from f3dkit.export import pages, picture, plain_formats
+        if name == "glb":
+            return self._glb
+        if name == "png":
+            from f3dkit.export.picture import picture_bytes
+
+            return picture_bytes(self.scene, self.pixels, self.note)
+        if name == "html":
+            from f3dkit.export.pages import scene_page_bytes
+
+            return scene_page_bytes(self.scene, self.pixels, self._glb, self.title, self.note)
+        from f3dkit.export import plain_formats
 
         return {
-            "glb": lambda: self._glb,
-            "png": lambda: picture.picture_bytes(self.scene, self.pixels, self.note),
-            "html": lambda: pages.scene_page_bytes(self.scene, self.pixels, self._glb, self.title, self.note),
             "obj": lambda: plain_formats.obj_bytes(self._parts),
             "ply": lambda: plain_formats.ply_bytes(self.scene, self._parts),
             "voxels": lambda: plain_formats.binvox_zip_bytes(self.scene),

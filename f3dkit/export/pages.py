@@ -2,11 +2,9 @@
 
 import base64
 import io
-from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cache
 from importlib.resources import files
-from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
@@ -14,7 +12,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
 from data_tools.photos import shrunk
-from data_tools.store.files import write_bytes
 from f3dkit.export.drawing import colour_of
 from f3dkit.export.summary import class_counts, object_rows
 from f3dkit.export.world import T_world_camera
@@ -28,10 +25,6 @@ def data_url(image: Image.Image, kind: str = "jpeg") -> str:
 
 def html_bytes(template: str, **values: object) -> bytes:
     return _templates().get_template(template).render(values).encode(errors="replace")  # file names may not be text
-
-
-def write_html(template: str, path: Path, **values: object) -> None:
-    write_bytes(path, html_bytes(template, **values))
 
 
 def scene_page_bytes(scene: Scene, pixels: np.ndarray, glb: bytes, title: str, note: str) -> bytes:
@@ -59,10 +52,6 @@ def index_card(title: str, page_name: str, scene: Scene, pixels: np.ndarray) -> 
         "objects": class_counts(scene),
         "warnings": " ".join(warning.message for warning in scene.warnings),
     }
-
-
-def write_index(cards: Sequence[dict[str, str]], failures: Sequence[str], path: Path) -> None:
-    write_html("index.html", path, cards=cards, failures=failures)
 
 
 @cache
