@@ -1,6 +1,5 @@
 """Reading a preprocessed workspace. Nothing here builds anything: see `data_tools.steps`."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -28,15 +27,6 @@ class Sample:
     def objects(self) -> Objects:
         """Those that are visible enough to learn from and to score."""
         return self.view.objects[~self.view.objects.ignore]
-
-    def leak_keys(self) -> set[str]:
-        """Of two samples that share a key, in any workspaces, one must not be trained on and the other tested.
-
-        One key is its group's. A photo has another for its pixels, which holds under any name and in any group.
-        """
-        if not self.view.photographed:
-            return {self.view.group_key}
-        return {self.view.group_key, hashlib.sha256(self.pictures.image().tobytes()).hexdigest()[:16]}
 
 
 def spread(samples: list[Sample], count: int) -> list[Sample]:

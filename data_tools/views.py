@@ -121,7 +121,7 @@ class View:
 
     @property
     def content_key(self) -> str:
-        """All that runs recorded of a view before they recorded `Sample.leak_keys`."""
+        """All that runs of format 1 may hold of a training view: its group and its name, hashed together."""
         return digest(self.house_id, self.id if self.photographed else None)[:10]
 
     @property

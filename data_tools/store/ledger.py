@@ -38,6 +38,10 @@ class _Entry(NamedTuple):
 class Ledger:
     """Get one from `ledger_of`. Several processes may use a folder at once. Names are relative to it."""
 
+    _offset: int  # in the log, of the end of the last line read
+    _last_line: bytes
+    _line_count: int
+
     def __init__(self, folder: Path) -> None:
         self.folder, self._path, self._mutex = folder, folder / PRIVATE_FOLDER / "written.jsonl", threading.RLock()
         self._forget_all()
@@ -181,9 +185,8 @@ class Ledger:
         if lines := _lines(entries):
             try:
                 with self._path.open("ab") as file:
-                    file.write(
-                        b"\n" * (file.tell() > self._offset) + lines
-                    )  # a killed command may have left half a line
+                    has_half_line = file.tell() > self._offset  # that a killed command left
+                    file.write(b"\n" * has_half_line + lines)
                     file.flush()
                     os.fsync(file.fileno())
             except OSError as error:
@@ -220,9 +223,7 @@ class Ledger:
     def _forget_all(self) -> None:
         self._entries: dict[str, _Entry] = {}
         self._by_stem, self._by_source = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
-        self._offset: int = 0  # in the log, of the end of the last line read
-        self._last_line: bytes = b""
-        self._line_count: int = 0
+        self._offset, self._last_line, self._line_count = 0, b"", 0
 
 
 @lru_cache(maxsize=16)

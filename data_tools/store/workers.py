@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -22,6 +23,8 @@ def run_calls(calls: Sequence[Call], workers: int) -> Iterator[int]:
     """Each one's result, as it comes."""
     if scheduler := os.environ.get(SCHEDULER_VARIABLE):
         return _on_cluster(calls, scheduler)
+    # joblib restarts a worker whose caches have grown, which loses nothing.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     pool = Parallel(
         min(workers, len(calls)),
         return_as="generator_unordered",

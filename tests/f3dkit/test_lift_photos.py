@@ -89,7 +89,9 @@ def test_any_candidate_of_a_label_is_right_and_an_unknown_label_costs_nothing():
 
 def test_fine_tuning_adds_a_class_and_keeps_the_others(mixed, dataset, tmp_path):
     root, parent = tmp_path / "workspace", Run.open(mixed / "runs/lift")
-    run_f3d("generate", "--preset", "demo", "--rooms", 4, "--classes", "chair,vessel", "--workspace", root, "--workers", 1)
+    run_f3d(
+        "generate", "--preset", "demo", "--rooms", 4, "--classes", "chair,vessel", "--workspace", root, "--workers", 1
+    )
     tuning = ("--set", "max_steps=1", "--set", "heads.learning_rate=1e-9", "--set", "shapes.learning_rate=1e-9")
     run_f3d("train", "--init", parent.folder, *tuning, "--workspace", root, "--workers", 1)
     tuned = Run.open(root / "runs/lift-tuned")

@@ -269,17 +269,6 @@ def test_neighbouring_photos_are_one_room(rooms):
     assert len(set(groups.values())) == len(rooms)
 
 
-def test_leak_keys_follow_the_group_and_the_pixels(imported, folder, tmp_path):
-    add_frame(elsewhere := tmp_path / "elsewhere", "renamed", seed=1)
-    add_frame(elsewhere, "unrelated", seed=5)
-    other = type(imported)(tmp_path / "other")
-    run(imported, folder)
-    run(other, elsewhere)
-    keys = {name: sample.leak_keys() for name, sample in (photos(imported) | photos(other)).items()}
-    assert keys["0001"] & keys["0002"] and keys["0001"] & keys["renamed"]
-    assert not keys["0002"] & keys["renamed"] and not keys["0001"] & keys["unrelated"]
-
-
 def test_shards_from_before_class_maps_open(imported, folder):
     run(imported, folder)
     old = shutil.copyfile(photos(imported)["0001"].pictures.shard, folder / "old.h5")

@@ -32,7 +32,8 @@ class Features:
 
     @classmethod
     def read(cls, shard: Path, group: str) -> Features:
-        return cls(**read_group(shard, group))
+        arrays = read_group(shard, group)
+        return cls(arrays["codes"], arrays["steps"], arrays["summary"])
 
 
 def ensure_features(workspace: Workspace, recipe: LiftRecipe, device: torch.device) -> None:
