@@ -2,6 +2,7 @@
 
 import io
 import json
+from types import SimpleNamespace
 from zipfile import ZipFile
 
 import numpy as np
@@ -75,3 +76,9 @@ def assert_same_points(actual, expected, atol=1e-4):
 def yaw(degrees):
     """Takes +z toward +x."""
     return Rotation.from_euler("y", degrees, degrees=True).as_matrix()
+
+
+def library_of(models):
+    """Stands in for a workspace's ModelLibrary."""
+    meshes = {model.info.id: model.mesh for model in models}
+    return SimpleNamespace(infos={model.info.id: model.info for model in models}, mesh=meshes.__getitem__)
