@@ -19,6 +19,7 @@ _FIXTURES = ("counter", "stove", "refrigerator", "washer", "sink", "toilet", "ba
 _AIM_WEIGHTS = dict.fromkeys(PAPER_CLASSES, 3.0) | dict.fromkeys(_FIXTURES, 2.0) | {"lamp": 0.4, "rug": 0.3}
 _CRAMPED = ("kitchen", "bathroom", "utility room", "hall")
 _SHOWN_SHARE = 0.006  # of the image, for a thing to count as seen
+_NEAR_SHARE = 0.12  # of the image, at most
 _TRIES = 20  # for each lens and way of holding it
 
 
@@ -57,7 +58,7 @@ def choose_home_viewpoints(
         for pose in poses:
             shares, depth_m = scout.preview(viewpoint := Viewpoint(camera, pose))
             shown = shares >= _SHOWN_SHARE
-            has_room = (depth_m < demands.near_m).mean() < 0.12 and np.median(depth_m) > demands.median_m
+            has_room = (depth_m < demands.near_m).mean() < _NEAR_SHARE and np.median(depth_m) > demands.median_m
             has_things = shown[list(targets)].sum() >= demands.crowd and shares[fixtures].sum() >= demands.fixture_share
             if has_room and has_things and (target is None or shown[target]):
                 yield viewpoint

@@ -27,10 +27,7 @@ MODELS_PER_SHARD = 60
 HOUSES_PER_SHARD = 10
 _READER_VERSION = 2  # raise it with any change to how catalogues are read
 # Basic rooms hold these too, as clutter.
-_BASIC_CLASSES = {
-    *PAPER_CLASSES,
-    *["door", "lamp", "nightstand", "picture", "plant", "rug", "stool", "wardrobe", "window"],
-}
+_BASIC_PROPS = ("door", "lamp", "nightstand", "picture", "plant", "rug", "stool", "wardrobe", "window")
 
 
 def chosen_settings(workspace: Workspace, changes: Mapping[str, object]) -> Settings:
@@ -44,7 +41,7 @@ def chosen_settings(workspace: Workspace, changes: Mapping[str, object]) -> Sett
         return before.changed(room_style="home", classes=ALL_CLASSES).changed(**changes)
     after = before.changed(**changes)
     added = set(after.classes) - set(before.classes if workspace.shards("houses") else ())
-    return after.changed(room_style="home") if added & (set(ALL_CLASSES) - _BASIC_CLASSES) else after
+    return after.changed(room_style="home") if added & (set(ALL_CLASSES) - {*PAPER_CLASSES, *_BASIC_PROPS}) else after
 
 
 def generate(
