@@ -49,7 +49,9 @@ def render_house(house: House, library: ModelLibrary, settings: Settings, skippe
         yield EncodedView.of(View(view_id, info.id, info.split, camera, pose, room.floor_y_m, objects), image, maps)
 
 
-def _viewpoints(stage: Stage, targets: dict[int, str], settings: Settings) -> Iterator[tuple[str, Room, Viewpoint, str]]:
+def _viewpoints(
+    stage: Stage, targets: dict[int, str], settings: Settings
+) -> Iterator[tuple[str, Room, Viewpoint, str]]:
     """The id, room, viewpoint and image file, if any, of each view."""
     info, size = stage.house.info, (settings.data.image_width, settings.data.image_height)
     for shot in info.shots:

@@ -79,7 +79,9 @@ def build_shell(room: Room, rng: Random) -> Mesh:
     return join(parts)
 
 
-def strip(wall: Wall, profile: list[tuple[float, float]], finish: str, span_m: tuple[float, float] | None = None) -> Mesh:
+def strip(
+    wall: Wall, profile: list[tuple[float, float]], finish: str, span_m: tuple[float, float] | None = None
+) -> Mesh:
     """An (out, y) profile drawn along a wall, or a span of it."""
     start, end = span_m or (0, wall.length)
     vertices = [np.insert(wall.point(along, out), 1, y) for out, y in profile for along in (start - 1e-4, end + 1e-4)]

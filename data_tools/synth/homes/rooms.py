@@ -39,21 +39,50 @@ class RoomKind:
 
 
 _KITCHEN, _LIVING, _DINING = kitchens.fitted_kitchen, living.living_room, living.dining_room
-# fmt: off
 ROOM_KINDS = (
-    RoomKind("bedroom", 0.21, (3.2, 5.2), (2.8, 4.5), (living.bedroom,), closet_chance=0.3, french_chance=0.04, passage_chance=0.03),
+    RoomKind(
+        "bedroom",
+        0.21,
+        (3.2, 5.2),
+        (2.8, 4.5),
+        (living.bedroom,),
+        closet_chance=0.3,
+        french_chance=0.04,
+        passage_chance=0.03,
+    ),
     RoomKind("living room", 0.19, (4.0, 6.8), (3.4, 5.4), (_LIVING,), passage_chance=0.45, french_chance=0.2),
     RoomKind("dining room", 0.08, (3.4, 5.6), (3.1, 4.6), (_DINING,), passage_chance=0.55, french_chance=0.2),
     RoomKind("office", 0.09, (3.0, 6.5), (2.7, 5.2), (living.office,), windows=(0, 1, 1, 2, 3)),
     RoomKind("classroom", 0.02, (6.0, 8.5), (5.2, 7.0), (living.classroom,), windows=(0, 2, 3, 4), passage_chance=0),
-    RoomKind("kitchen", 0.125, (3.0, 5.4), (2.4, 4.4), (_KITCHEN,), (0, 1, 1, 1, 2), (0, 0, 0, 1), 0.55, high_sills=True),
-    RoomKind("kitchen", 0.035, (6.5, 9.0), (4.2, 5.8), (_KITCHEN, _LIVING), (2, 3), passage_chance=0.5, french_chance=0.3, high_sills=True),
+    RoomKind(
+        "kitchen", 0.125, (3.0, 5.4), (2.4, 4.4), (_KITCHEN,), (0, 1, 1, 1, 2), (0, 0, 0, 1), 0.55, high_sills=True
+    ),
+    RoomKind(
+        "kitchen",
+        0.035,
+        (6.5, 9.0),
+        (4.2, 5.8),
+        (_KITCHEN, _LIVING),
+        (2, 3),
+        passage_chance=0.5,
+        french_chance=0.3,
+        high_sills=True,
+    ),
     RoomKind("bathroom", 0.09, (2.2, 3.6), (1.55, 2.8), (bathrooms.bathroom,), (0, 1, 1), (0,), 0, high_sills=True),
     RoomKind("utility room", 0.02, (2.3, 3.8), (1.8, 2.8), (bathrooms.utility_room,), (0, 1), high_sills=True),
     RoomKind("hall", 0.04, (3.2, 7.0), (1.1, 2.5), (living.hall,), (0, 0, 1), (1, 2, 3, 4), 0.25, closet_chance=0.25),
-    RoomKind("empty room", 0.10, (3.0, 6.8), (2.7, 5.2), (), more_doors=(0, 1, 1, 2), passage_chance=0.25, closet_chance=0.35, french_chance=0.12),
+    RoomKind(
+        "empty room",
+        0.10,
+        (3.0, 6.8),
+        (2.7, 5.2),
+        (),
+        more_doors=(0, 1, 1, 2),
+        passage_chance=0.25,
+        closet_chance=0.35,
+        french_chance=0.12,
+    ),
 )
-# fmt: on
 _SEEN_BEYOND = ("sideboard", "bookshelf", "sofa", "armchair", "dresser", "console_table", "floor_lamp", "dining_chair")
 
 
