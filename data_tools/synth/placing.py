@@ -17,6 +17,7 @@ from data_tools.synth.stock import Piece, Stock
 _CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 _RUG_M = 0.03  # anything lower than this can be stood on
 _OVER_SILL_M = 0.45  # how far up a window a thing in front of it may reach
+_HUNG_ROLES, _HUNG_GAP_M = ("picture", "wall_mirror"), 0.02
 _WELCOME_AT_WINDOWS = ("curtain", "lamp", "plant")
 
 
@@ -99,8 +100,15 @@ class Furnisher:
     def at(
         self, piece: Piece | None, xz: np.ndarray, yaw: float, bottom_y: float = 0, beside: Item | None = None
     ) -> Item | None:
-        """`beside` is a companion, whose clear space this piece may use."""
-        return self._add(Item(piece, xz, yaw, bottom_y), companion=beside) if piece else None
+        """`beside` is a companion, whose clear space this piece may use. A picture needs wall behind all of it."""
+        if piece is None:
+            return None
+        item = Item(piece, xz, yaw, bottom_y)
+        if piece.model.role in _HUNG_ROLES:
+            back_corners = shapely.points(item.to_plan(_CORNERS[:2] * piece.size_m[::2]))
+            if shapely.distance(self._area.exterior, back_corners).max() > _HUNG_GAP_M:
+                return None
+        return self._add(item, companion=beside)
 
     def against_wall(
         self, piece: Piece | None, bottom_y: float = 0, gap_m: float = 0, clear_m: float = 0, wall: Wall | None = None
