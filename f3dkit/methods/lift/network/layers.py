@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -22,7 +23,9 @@ class LocalBlock(nn.Module):
         self.norm, self.mlp = nn.LayerNorm(width), mlp(width, width * 3 // 2, width)
 
     def forward(self, x: Tensor) -> Tensor:
-        return x + self.mlp(self.norm(x + self.mix(x.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)))
+        with torch.autocast(x.device.type, enabled=False):  # on a CPU, its gradient is 3 times slower in bfloat16
+            mixed = self.mix(x.float().permute(0, 3, 1, 2)).permute(0, 2, 3, 1).to(x.dtype)
+        return x + self.mlp(self.norm(x + mixed))
 
 
 class GlobalBlock(nn.Module):
