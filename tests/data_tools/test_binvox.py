@@ -40,7 +40,7 @@ def test_bad_files_are_refused(data):
 def test_the_command_exports_every_grid(scratch, tmp_path):
     run_f3d("preprocess", "voxelize", "--binvox", tmp_path / "grids", "--workspace", scratch)
     dataset = Dataset(Workspace(scratch))
-    assert len(list((tmp_path / "grids").iterdir())) == len(dataset.models)
+    assert len(list((tmp_path / "grids").glob("*.binvox"))) == len(dataset.models)
     model_id = dataset.models[0].id
     read = Binvox.from_bytes((tmp_path / f"grids/{model_id.replace('/', '__')}.binvox").read_bytes())
     assert (read.grid == dataset.shapes.grid(model_id)).all()
