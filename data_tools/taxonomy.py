@@ -29,6 +29,7 @@ class ObjectClass:
     form: Form = "free"
     kin: str = ""  # a class that it is easily taken for
     standard_top_m: Range | None = None  # the mean and standard deviation of its top above the floor, where fixed
+    built_in: Literal["top", "front"] | None = None  # the face of a counter in which it may be set
 
     @property
     def size_range_m(self) -> tuple[Range, Range, Range]:
@@ -69,12 +70,12 @@ _ROWS = (
     _row("counter", "worktop, countertop, kitchen island, island, vanity, base cabinet, sink cabinet", (0.3, 5.0), (0.78, 1.1), (0.4, 1.3), kin="cabinet", standard_top_m=(0.91, 0.035), form="box"),
     _row("bookshelf", "bookcase, shelf, shelves, shelving, bookshelves, wall shelf", (0.3, 3.5), (0.1, 2.5), (0.15, 0.6), on="floor wall", form="box"),
     _row("refrigerator", "fridge, freezer, refridgerator", (0.45, 1.0), (0.8, 2.05), (0.5, 0.85), form="box"),
-    _row("stove", "oven, cooker, range", (0.48, 1.2), (0.82, 1.25), (0.55, 0.75), form="box"),
-    _row("washer", "washing machine, dishwasher, dryer", (0.42, 0.76), (0.8, 1.15), (0.5, 0.82), form="box"),
+    _row("stove", "oven, cooker, range", (0.48, 1.2), (0.82, 1.25), (0.55, 0.75), form="box", built_in="front"),
+    _row("washer", "washing machine, dishwasher, dryer", (0.42, 0.76), (0.8, 1.15), (0.5, 0.82), form="box", built_in="front"),
     _row("microwave", "microwave oven", (0.42, 0.78), (0.24, 0.45), (0.28, 0.5), on="surface wall", form="box"),
     _row("television", "tv, tv set, telly", (0.4, 1.8), (0.3, 1.15), (0.03, 0.6), on="surface wall"),
     _row("monitor", "computer monitor, computer screen, imac", (0.33, 0.85), (0.28, 0.6), (0.04, 0.45), on="surface", kin="television"),
-    _row("sink", "basin, washbasin", (0.33, 1.2), (0.1, 1.1), (0.28, 0.62), on="surface floor wall"),
+    _row("sink", "basin, washbasin", (0.33, 1.2), (0.1, 1.1), (0.28, 0.62), on="surface floor wall", built_in="top"),
     _row("toilet", "wc, lavatory", (0.34, 0.55), (0.38, 1.2), (0.48, 0.8), standard_top_m=(0.76, 0.06)),
     _row("bathtub", "bath, tub, bath tub", (1.2, 1.9), (0.36, 0.8), (0.68, 1.5), symmetry="half"),
     _row("door", "", (0.55, 2.0), (1.9, 2.5), (0.03, 0.3), on="opening floor", symmetry="half", standard_top_m=(2.08, 0.06), form="flat"),

@@ -10,7 +10,7 @@ from skimage.measure import marching_cubes
 
 from data_tools.meshes import Material, Mesh, join
 from f3dkit.export.shell import room_shell
-from f3dkit.export.tiling import fanned_rectangle, tiled_rectangle
+from f3dkit.export.tiling import fanned_rectangle, tiled_cells, tiled_rectangle
 from f3dkit.scene import OCCUPIED, Scene
 
 _LEG_CELLS, _MAX_LEG_GAIN = 16, 100
@@ -19,6 +19,7 @@ _TAUBIN_STEPS = (0.5, -0.53) * 8  # each shrinks or swells, so that thin legs su
 _MIN_CELL_M = 0.0125  # finer cells are merged, since no photo of a room resolves them
 _MIN_CELLS = 8  # along a side, after merging
 _BOX_CELLS = 700  # over the faces of a box that the camera sees, to carry the photo's colours
+_BLOCK_CELL_M, _MAX_BLOCKY_CHANGES = 0.1, 6
 
 
 @lru_cache(maxsize=8)
@@ -28,11 +29,14 @@ def object_meshes(scene: Scene) -> list[Mesh]:
     in_walls = {index for wall in (shell.walls if shell else ()) for index in wall.openings}
     for index, (size_m, extent_m) in enumerate(zip(objects.size_m, objects.voxel_extent_m, strict=True)):
         grid, is_tight = objects.voxels[index].astype(np.float32), np.array_equal(size_m, extent_m)
-        if is_tight and grid.size and grid.min() <= OCCUPIED:
+        is_blocky = is_tight and _is_blocky(grid)
+        if is_tight and grid.size and grid.min() <= OCCUPIED and not is_blocky:
             grid = _with_legs(grid)
         if index in in_walls or _is_box(grid):
             eye = np.linalg.inv(objects.T_camera_object(index))[:3, 3]
             meshes.append(box_mesh(size_m, eye))
+        elif is_blocky:
+            meshes.append(blocky_mesh(grid > OCCUPIED, size_m))
         elif is_tight:
             mesh = grid_mesh(_coarsened(grid, size_m), size_m).in_unit_box()[0]
             meshes.append(replace(mesh, vertices=(mesh.vertices * size_m).astype(np.float32)))
@@ -63,6 +67,29 @@ def box_mesh(size_m: np.ndarray, eye: np.ndarray) -> Mesh:
     return Mesh.of(whole.vertices, whole.faces, Material())
 
 
+def blocky_mesh(is_filled: np.ndarray, size_m: np.ndarray) -> Mesh:
+    """The exact surface of the filled cells, with sharp edges. Like layers are merged into coarser cells."""
+    cuts = [
+        np.union1d(_changes(is_filled, axis), np.arange(0, count, 1 + int(_BLOCK_CELL_M * count / size_m[axis])))
+        for axis, count in enumerate(is_filled.shape)
+    ]
+    blocks = np.pad(is_filled[np.ix_(*cuts)], 1)
+    lines = [
+        (np.r_[own, count] / count - 0.5) * side for own, count, side in zip(cuts, is_filled.shape, size_m, strict=True)
+    ]
+    sides = []
+    for axis, sign in product(range(3), (-1, 1)):
+        first, second = (axis + sign) % 3, (axis - sign) % 3  # first × second points outward
+        steps = np.diff(blocks.transpose(axis, first, second).astype(int), axis=0)[:, 1:-1, 1:-1]
+        for layer in np.flatnonzero((steps == -sign).any((1, 2))):
+            points, faces = tiled_cells(lines[first], lines[second], steps[layer] == -sign)
+            vertices = np.full((len(points), 3), lines[axis][layer])
+            vertices[:, [first, second]] = points
+            sides.append(Mesh.of(vertices, faces, Material()))
+    whole = join(sides)
+    return Mesh.of(whole.vertices, whole.faces, Material())
+
+
 def grid_mesh(grid: np.ndarray, extent_m: np.ndarray) -> Mesh:
     """A closed surface in the object's frame: smooth, unless the grid stands for its box."""
     if _is_box(grid):
@@ -87,6 +114,18 @@ def _is_box(grid: np.ndarray) -> bool:
     """Every cell is filled, or none is and so there is no shape to show."""
     is_filled = grid > OCCUPIED
     return bool(is_filled.all() or not is_filled.any())
+
+
+def _is_blocky(grid: np.ndarray) -> bool:
+    """A box with a few rectangular holes, as a counter is around its sinks."""
+    is_crisp = grid.size > 0 and np.isin(grid, (0, 1)).all() and grid.mean() > 0.5
+    return bool(is_crisp and all(len(_changes(grid, axis)) <= _MAX_BLOCKY_CHANGES for axis in range(3)))
+
+
+def _changes(grid: np.ndarray, axis: int) -> np.ndarray:
+    """The layers along an axis that differ from the one before."""
+    layers = grid.swapaxes(0, axis)
+    return np.flatnonzero((layers[1:] != layers[:-1]).any((1, 2))) + 1
 
 
 def _coarsened(grid: np.ndarray, extent_m: np.ndarray) -> np.ndarray:

@@ -26,12 +26,16 @@ def grid_faces(is_kept: np.ndarray) -> np.ndarray:
 def tiled_rectangle(xs: np.ndarray, ys: np.ndarray, holes: Collection[np.ndarray] = ()) -> Tiling:
     """Cut at `xs` and `ys`. Each hole is (2, 2): its least and greatest x, y."""
     edges = np.reshape(list(holes), (-1, 2))
-    points = grid_points(_with_cuts(xs, edges[:, 0]), _with_cuts(ys, edges[:, 1]))
-    centres = _cell_centres(points)
+    xs, ys = _with_cuts(xs, edges[:, 0]), _with_cuts(ys, edges[:, 1])
+    centres = _cell_centres(grid_points(xs, ys))
     is_kept = np.ones(centres.shape[:2], bool)
     for low, high in holes:
         is_kept &= ~((low < centres) & (centres < high)).all(-1)
-    return _without_loose_points(points.reshape(-1, 2), grid_faces(is_kept))
+    return tiled_cells(xs, ys, is_kept)
+
+
+def tiled_cells(xs: np.ndarray, ys: np.ndarray, is_kept: np.ndarray) -> Tiling:
+    return _without_loose_points(grid_points(xs, ys).reshape(-1, 2), grid_faces(is_kept))
 
 
 def fanned_rectangle(xs: np.ndarray, ys: np.ndarray) -> Tiling:

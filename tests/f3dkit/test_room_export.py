@@ -155,6 +155,15 @@ def test_a_full_grid_is_a_light_exact_box_and_any_other_reaches_its_box():
         assert index == 3 or len(mesh.faces) < 2000
 
 
+def test_a_counter_with_a_hole_for_its_sink_is_exact_and_closed():
+    scene = room_scene(pairwise(L_SHAPE), THINGS)
+    scene.objects.voxels[3, 5:12, 25:, 4:27] = 0
+    mesh, size_m = object_meshes(scene)[3], scene.objects.size_m[3]
+    solid = trimesh.Trimesh(mesh.vertices, mesh.faces)
+    assert solid.is_watertight and len(mesh.faces) < 3000
+    assert solid.volume == pytest.approx(size_m.prod() * (1 - 7 * 7 * 23 / 32**3))
+
+
 def test_every_srgb_level_survives_a_glb(tmp_path):
     levels = np.arange(256)
     vertices, faces = np.random.default_rng(0).random((256, 3)), np.c_[levels[:-2], levels[1:-1], levels[2:]]

@@ -8,6 +8,8 @@ import shapely
 
 from data_tools.tables import Table
 
+LOW, HIGH = 0, 1  # of a pair of faces
+X, Y, Z = 0, 1, 2
 _CORNERS = np.array([(-0.5, 0, -0.5), (0.5, 0, -0.5), (0.5, 0, 0.5), (-0.5, 0, 0.5)])
 
 

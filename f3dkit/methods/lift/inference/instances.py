@@ -22,6 +22,7 @@ _MAP_SHARE = 0.35  # of a detection's score, in log
 _MIN_REGION_CELLS, _FULL_REGION_CELLS = 5, 24
 _REGION_SCORE = 0.6  # of a large region that the map is sure of
 _MIN_OWN_SHARE = 0.25  # of the cells of its class in its box, that an object must own not to be a repeat
+_REFLECTED_SHARE = 0.9  # of a box, within a mirror's
 
 
 def claims(detections: Detections, cells: Cells, vote_boxes: np.ndarray) -> np.ndarray:
@@ -48,7 +49,17 @@ def checked(detections: Detections, cells: Cells, vote_boxes: np.ndarray, sure: 
     own_share = own.sum(1) / (of_kin * (weights > 0)).sum(1).clip(min=1e-9)
     detections = replace(detections, score=detections.score * np.sqrt(own_share / _MIN_OWN_SHARE).clip(max=1))
     explained = (claims(detections, cells, vote_boxes) > 0) & (detections.score >= sure)[:, None]
-    return Detections.concatenate([detections, _unexplained(detections, explained, cells)]).best_first()
+    detections = Detections.concatenate([detections, _unexplained(detections, explained, cells)])
+    return detections[~_is_reflection(detections, cells.classes, sure)].best_first()
+
+
+def _is_reflection(detections: Detections, classes: tuple[str, ...], sure: float) -> np.ndarray:
+    """What stands before a mirror reaches past its edge. What lies wholly within it is seen in it."""
+    is_mirror = np.array(classes)[detections.class_index] == "mirror"
+    boxes, mirrors = detections.box_2d[:, None], detections.box_2d[is_mirror & (detections.score >= sure)]
+    shared = (np.minimum(boxes[..., 2:], mirrors[:, 2:]) - np.maximum(boxes[..., :2], mirrors[:, :2])).clip(min=0)
+    share = shared.prod(-1) / (boxes[..., 2:] - boxes[..., :2]).prod(-1)
+    return ~is_mirror & (share > _REFLECTED_SHARE).any(1)
 
 
 def _unexplained(detections: Detections, explained: np.ndarray, cells: Cells) -> Detections:

@@ -17,6 +17,7 @@ from f3dkit.methods.lift.inference.consensus import Consensus, Estimates
 from f3dkit.methods.lift.inference.detection import Detections, find_boxes
 from f3dkit.methods.lift.inference.floor import rest_on_floor
 from f3dkit.methods.lift.inference.footprints import without_repeats
+from f3dkit.methods.lift.inference.insets import build_in
 from f3dkit.methods.lift.inference.placing import Placer
 from f3dkit.methods.lift.inference.scale import standard_zoom
 from f3dkit.methods.lift.inference.shapes import voxels
@@ -126,6 +127,7 @@ class LiftStudy:
             placer = Placer(boxes, self._names(found), found.box_2d, masks, standing[rows], cells, shell)
             for row, grid in enumerate(grids):
                 placer.place(row, grid)
+            build_in(boxes, self._names(found), grids, found.score >= SURE)
             zoom = self._standard_zoom(found, boxes, shell)
             boxes, shell = boxes.zoomed(zoom), shell.zoomed(zoom)
         objects = SceneObjects(
