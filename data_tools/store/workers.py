@@ -21,8 +21,12 @@ Call = Callable[[], int]
 
 def run_calls(calls: Sequence[Call], workers: int) -> Iterator[int]:
     """Each one's result, as it comes."""
-    if scheduler := os.environ.get(SCHEDULER_VARIABLE):
-        return _on_cluster(calls, scheduler)
+    scheduler = os.environ.get(SCHEDULER_VARIABLE)
+    return _on_cluster(calls, scheduler) if scheduler else run_here(calls, workers)
+
+
+def run_here(calls: Sequence[Call], workers: int) -> Iterator[int]:
+    """On this machine, even if there is a cluster."""
     # joblib restarts a worker whose caches have grown, which loses nothing.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     pool = Parallel(

@@ -19,7 +19,7 @@ from data_tools.settings import Settings
 from data_tools.store.disk import claim_disk
 from data_tools.store.files import read_versioned, remove_partials, write_text
 from data_tools.store.ledger import PRIVATE_FOLDER, Ledger, ledger_of
-from data_tools.store.workers import run_calls
+from data_tools.store.workers import run_calls, run_here
 
 FORMAT_VERSION = 1
 # Generated and imported data are separate products, so that neither command disturbs the other's.
@@ -77,7 +77,7 @@ class Plan:
     unit: str  # of the jobs' sizes
     summarise: Callable[[list[Path]], dict[str, Any]]  # the shards -> the figures to keep about them
     kept: Sequence[Path] = ()  # shards that exist already, ahead of those of the jobs
-    in_process: bool = False  # the jobs use all cores, or a GPU, themselves
+    gpu_workers: int = 0  # for jobs that use this machine's GPU: how many processes may share it
     unit_bytes: float = 0  # about how much disk each unit takes
     size_is_guess: bool = False
 
@@ -170,7 +170,8 @@ class Workspace:
                 claim_disk(plan.product, to_do * plan.unit_bytes, self.root, plan.size_is_guess)
             self._ledger.reserve(self._names(path for _, path in missing))
             calls = [partial(_run, job, path) for job, path in missing]
-            sizes = (call() for call in calls) if plan.in_process else run_calls(calls, self.workers)
+            gpu_workers = min(plan.gpu_workers, self.workers)
+            sizes = run_here(calls, gpu_workers) if gpu_workers else run_calls(calls, self.workers)
             with tqdm(None, plan.product, total, initial=total - to_do, unit=f" {plan.unit}", smoothing=0.05) as bar:
                 for size in sizes:
                     bar.update(size)

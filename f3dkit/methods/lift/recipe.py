@@ -23,7 +23,7 @@ class LiftRecipe(Recipe):
     heads: Schedule
     shapes: Schedule | None = None  # without it, shapes come from the heads alone
     tokens: Annotated[int, Field(ge=24, le=4096)] = 588  # of each image: 28 × 21, for 392 × 294 pixels
-    snapshot_chance: Share = 0.7  # that a rendered training view is made to look like a snapshot
+    snapshot_chance: Share = 0.7  # that a rendered view, or a crop of a photo, is made to look like a snapshot
     token_width: HeadWidth = 160
     object_width: HeadWidth = 256
     corrections: Annotated[int, Field(ge=0, le=4)] = 2  # times that each 3D box is compared with its 2D box
@@ -56,8 +56,7 @@ _LIFT = LiftRecipe(name="lift", heads=_HEADS, shapes=_SHAPES, flips=True, valida
 _DEMO = replace(_LIFT, heads=replace(_HEADS, warmup_steps=10), tokens=108, validation_batches=5)
 _SHIPPED = replace(
     _LIFT,
-    heads=replace(_HEADS, epochs=10),
-    shapes=replace(_SHAPES, epochs=1.5),
+    shapes=replace(_SHAPES, epochs=1),
     validation_batches=40,
     backbone="base",
     token_width=192,

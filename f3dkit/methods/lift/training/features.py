@@ -20,6 +20,8 @@ from f3dkit.methods.lift.training.snapshots import as_snapshot
 
 VERSION = 1
 _SETTINGS = ("tokens", "pretrained", "snapshot_chance", "backbone", "whole_room", "photo_crops")
+_GPU_BYTES_PER_WORKER = 1.3e9
+_GPU_MEMORY_SHARE = 0.25  # idle workers hold theirs for a while after training has begun
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +53,17 @@ def ensure_features(workspace: Workspace, recipe: LiftRecipe, device: torch.devi
             jobs,
             "views",
             lambda _: {},
-            in_process=device.type != "cpu",  # a process for each core beats the backbone's own threads
+            gpu_workers=_gpu_workers(device),
             unit_bytes=(recipe.tokens + 8) * RELEASES[recipe.backbone].channels,
         )
         workspace.ensure(plan)
+
+
+def _gpu_workers(device: torch.device) -> int:
+    """One process can't prepare images as fast as a GPU reads them."""
+    if device.type == "cuda":
+        return max(1, int(_GPU_MEMORY_SHARE * torch.cuda.mem_get_info(device)[0] / _GPU_BYTES_PER_WORKER))
+    return int(device.type != "cpu")
 
 
 def _crop_count(view_shard: Path, recipe: LiftRecipe) -> int:
@@ -72,9 +81,12 @@ def _write(view_shard: Path, recipe: LiftRecipe, device: torch.device, path: Pat
     backbone = _backbone(recipe.backbone, recipe.pretrained, device)
     with new_shard(path) as file:
         for row, view in enumerate(read_views(view_shard)):
-            for crop in crops_of(view, recipe) if view.split != "test" else ():
-                image, rng = crop.of_picture(Pictures(view_shard, row).image()), Random("snapshot", view.id)
-                if view.split == "train" and not view.photographed and rng.chance(recipe.snapshot_chance):
+            if view.split == "test":
+                continue
+            whole, rng = Pictures(view_shard, row).image(), Random("snapshot", view.id)
+            for crop in crops_of(view, recipe):
+                image, may_change = crop.of_picture(whole), crop.number or not view.photographed
+                if view.split == "train" and may_change and rng.chance(recipe.snapshot_chance):
                     image = as_snapshot(image, rng)
                 tokens, summary = backbone(image, crop.window)
                 steps = tokens.abs().amax((0, 1)).clamp(min=1e-6) / 127
