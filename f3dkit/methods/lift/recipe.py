@@ -58,10 +58,9 @@ _SHIPPED = replace(
     _LIFT,
     shapes=replace(_SHAPES, epochs=1),
     validation_batches=40,
-    backbone="base",
     token_width=192,
-    photo_crops=4,
-    channel_dropout=0.15,
+    photo_crops=2,
+    channel_dropout=0.1,
 )
 
 

@@ -11,7 +11,9 @@ _STEPS = np.array([0, -0.25, 0.25, -1, 1, -2.5, 2.5])  # tried for each face, in
 _ROUND_UNITS = (1.0, 0.6, 0.25)  # of each face's slack
 _DEPTH_TOLERANCE = 0.12  # in log; a cell whose depth is this far off costs most of what a missed one does
 _DEPTH_COST = 0.7
-_PRIOR_COST = 0.12  # of moving a face by its slack, beside the root of the object's number of cells
+# Both are multiples of the root of the object's number of cells.
+_MOVE_COST = 1  # of moving a face by its slack
+_RESIZE_COST = 10  # of a unit change in the log of a side
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +38,14 @@ class Freedom:
 
 def fit_faces(evidence: Evidence, freedom: Freedom, start_m: np.ndarray) -> np.ndarray:
     """By coordinate descent from (2, 3) faces: along each axis in turn, every pair of moves is tried at once."""
-    faces_m, prior_weight = start_m.copy(), _PRIOR_COST * np.sqrt(evidence.own.sum())
+    faces_m, prior_weight = start_m.copy(), np.sqrt(evidence.own.sum())
     rays = np.where(np.abs(evidence.rays) < 1e-6, 1e-6, evidence.rays).astype(np.float32)
     for unit in _ROUND_UNITS:
         for axis in np.flatnonzero(freedom.slack_m.any(0)):
             enters, leaves = (np.delete(depths, axis, axis=1) for depths in ray_spans(rays, faces_m))
             slack_m, (least_m, most_m) = freedom.slack_m[:, axis], freedom.size_range_m[:, axis]
-            lows, highs = (np.unique(faces_m[side, axis] + _STEPS * unit * slack_m[side]) for side in (0, 1))
+            tried_m = np.c_[faces_m[:, axis, None] + unit * np.outer(slack_m, _STEPS), freedom.faces_m[:, axis]]
+            lows, highs = map(np.unique, tried_m)
             pairs = np.stack(np.meshgrid(lows, highs)).reshape(2, -1)
             crossings = pairs[..., None].astype(np.float32) / rays[:, axis]
             costs = _mismatch(
@@ -51,7 +54,9 @@ def fit_faces(evidence: Evidence, freedom: Freedom, start_m: np.ndarray) -> np.n
             moves = np.abs(pairs - freedom.faces_m[:, axis, None]) / slack_m[:, None].clip(min=1e-9)
             size_m = pairs[1] - pairs[0]
             misfit_m = np.abs(size_m - size_m.clip(least_m, most_m))
-            faces_m[:, axis] = pairs[:, np.argmin(costs + prior_weight * moves.sum(0) + 1e4 * misfit_m)]
+            resizings = np.abs(np.log(size_m.clip(min=1e-3) / np.ptp(freedom.faces_m[:, axis])))
+            costs = costs + prior_weight * (_MOVE_COST * moves.sum(0) + _RESIZE_COST * resizings)
+            faces_m[:, axis] = pairs[:, np.argmin(costs + 1e4 * misfit_m)]
     return faces_m
 
 

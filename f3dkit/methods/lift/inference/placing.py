@@ -1,7 +1,7 @@
 """Fitting each object to the class and depth maps, and to what holds it up.
 
-Closed furniture and flat things are their boxes, so their faces are fitted. Any other shape is only moved along its
-line of sight, until its visible surface lies at the map's depth.
+A piece moves along its line of sight, toward the map's depth. Closed furniture and flat things are their boxes, so their
+faces are then fitted too. The network knows sizes better than the maps do, so those change only on strong evidence.
 """
 
 from dataclasses import dataclass
@@ -29,7 +29,8 @@ _MAX_DOOR_OFFSET, _MAX_HUNG_OFFSET = 0.12, 0.4  # in log depth, from the wall; a
 _FLAT_OFFSETS_M = {"door": (-0.04, 0.02), "window": (-0.08, 0.02), "curtain": (0.04, 0.14)}
 _HUNG_OFFSETS_M, _RUG_HEIGHT_M = (0.0, 0.035), 0.015
 _SHAPE_SAMPLES = 24
-_MAP_DEPTH_SHARE = 0.6  # of the way, in log, that a shape moves toward the map's depth
+_MAP_DEPTH_SHARE = 0.2  # of the way, in log, that a shape moves toward the map's depth
+_ZOOM_TO_WALL = (0.8, 1.25)  # the least and the most; beyond that, the piece's depth gives
 _MIN_ZOOM_INTO_VIEW = 0.7
 
 
@@ -53,6 +54,7 @@ class Placer:
             self._lay_on_floor(row)
         elif form == "box" or not self._hang_on_wall(row):
             self._square_to_walls(row)
+            self._move_to_depth(row, voxels)
             self._fit(row, {(LOW, Y): -self.shell.camera_height_m} if self.standing[row] else {})
             if form == "box":
                 self._back_to_wall(row)
@@ -114,7 +116,7 @@ class Placer:
                 self.boxes.front_heading[row] -= misturn
 
     def _back_to_wall(self, row: int) -> None:
-        """Close a small gap behind it, or take off what passes through the wall. What hangs may turn to a wall."""
+        """Slide it along its line of sight until it touches a wall that is near. What hangs may turn to a wall."""
         outline_m, (least_depth_m, _) = self.shell.outline_m, TAXONOMY[self.names[row]].depth_m
         if len(outline_m) < 2:
             return
@@ -130,6 +132,10 @@ class Placer:
             is_parallel = np.cos(self.shell.wall_headings() - turned.front_heading[0]) > 0.999
             wall_m = start_m @ front[::2] - np.where(is_parallel, reach_m, np.inf).min()
             if faces_m[LOW, Z] - wall_m < _MAX_WALL_GAP_M[bool(self.standing[row])]:
+                if max(wall_m, faces_m[LOW, Z]) < 0:
+                    faces_m *= np.clip(wall_m / faces_m[LOW, Z], *_ZOOM_TO_WALL)
+                    if self.standing[row]:
+                        faces_m[LOW, Y] = -self.shell.camera_height_m
                 faces_m[:, Z] = wall_m, max(faces_m[HIGH, Z], wall_m + least_depth_m / 2)
                 self.boxes.front_heading[row] = turned.front_heading[0]
                 return self.boxes.set_faces(row, faces_m)

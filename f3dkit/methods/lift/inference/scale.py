@@ -6,7 +6,7 @@ from data_tools.taxonomy import TAXONOMY
 
 _CEILING_M = (2.55, 0.22)  # the mean and standard deviation of its height
 _NETWORK_ERROR = 0.06  # in log, of the network's own scale
-_MEASURING_ERROR = 0.07  # in log, of one thing's height within the scene
+_MEASURING_ERROR = 0.14  # in log, of one thing's height within the scene, on real validation photos
 _OUTLIER = 2  # standard deviations, beyond which a thing is ever less believed
 
 
