@@ -16,7 +16,7 @@ from data_tools.taxonomy import BACKGROUNDS, PAPER_CLASSES
 from f3dkit.evaluation.metrics import voxel_iou
 from f3dkit.methods.lift.inference.boxes import UprightBoxes
 from f3dkit.methods.lift.inference.floor import rest_on_floor
-from f3dkit.methods.lift.inference.footprints import behind_objects, without_repeats
+from f3dkit.methods.lift.inference.footprints import behind_objects, rivalry_of_boxes, without_repeats
 from f3dkit.methods.lift.inference.walls import fit_outline, layout_depth_m
 from f3dkit.methods.lift.network.backbone import Backbone
 from f3dkit.methods.lift.network.canvas import ALL_LENSES, USUAL_LENSES, Window
@@ -130,11 +130,29 @@ def test_objects_meet_at_one_floor_and_a_sure_one_moves_least():
     assert (moved[2] == centres[2]).all() and (resized[2] == 1).all()
 
 
+@pytest.mark.parametrize(
+    ("names", "rise_m", "is_repeat"),
+    [
+        (["refrigerator", "cabinet"], 0, True),
+        (["window", "window"], 0.1, True),
+        (["counter", "cabinet"], 1.2, False),
+        (["counter", "washer"], 0, False),
+        (["window", "curtain"], 0, False),
+    ],
+)
+def test_boxes_that_cannot_share_a_place_are_repeats(names, rise_m, is_repeat):
+    boxes = UprightBoxes(np.array([(0, 0, 3), (0.05, rise_m, 3)]), np.ones((2, 3)), np.zeros(2))
+    scores = without_repeats(np.array([0.9, 0.8]), rivalry_of_boxes(boxes, names), boxes.footprints())
+    assert scores[0] == 0.9
+    assert scores[1] < 0.4 if is_repeat else scores[1] == 0.8
+
+
 def test_a_repeat_loses_score_and_a_wall_gives_way_to_furniture():
     centres = np.array([(0, 0, 3), (0.1, 0, 3), (0, 0, 3), (3, 0, 3)])
     outlines = UprightBoxes(centres, np.array([(2, 1, 1), *[(0.5, 1, 0.5)] * 3]), np.full(4, np.pi / 2)).footprints()
     assert outlines[0].bounds == pytest.approx((-0.5, 2, 0.5, 4))
-    scores = without_repeats(np.array([0.9, 0.8, 0.7, 0.6]), np.array(["bed", "bed", "chair", "bed"]), outlines)
+    kinds = np.array(["bed", "bed", "chair", "bed"])
+    scores = without_repeats(np.array([0.9, 0.8, 0.7, 0.6]), kinds[:, None] == kinds, outlines)
     np.testing.assert_allclose(scores, [0.9, 0.16, 0.7, 0.6])
     points = np.array([(0, 0.9, 3.6), (0, 0, 5), (-2, 0, 3.6), (0, 0, 1)])
     np.testing.assert_allclose(behind_objects(points, outlines[:1]), [(0, 1, 4), *points[1:]])

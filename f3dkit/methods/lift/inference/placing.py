@@ -28,6 +28,7 @@ _MAX_DOOR_OFFSET, _MAX_HUNG_OFFSET = 0.12, 0.4  # in log depth, from the wall; a
 # How far a flat thing's back and front lie in front of its wall. Doors and windows pass through theirs.
 _FLAT_OFFSETS_M = {"door": (-0.04, 0.02), "window": (-0.08, 0.02), "curtain": (0.04, 0.14)}
 _HUNG_OFFSETS_M, _RUG_HEIGHT_M = (0.0, 0.035), 0.015
+_LEAF_THICKNESS_M = 0.08  # at most, of a flat thing that is on no wall, such as an open door
 _SHAPE_SAMPLES = 24
 _MAP_DEPTH_SHARE = 0.2  # of the way, in log, that a shape moves toward the map's depth
 _ZOOM_TO_WALL = (0.8, 1.25)  # the least and the most; beyond that, the piece's depth gives
@@ -58,6 +59,9 @@ class Placer:
             self._fit(row, {(LOW, Y): -self.shell.camera_height_m} if self.standing[row] else {})
             if form == "box":
                 self._back_to_wall(row)
+            else:
+                thinner = 2 * self.boxes.size_m[row, ::2].argmin()
+                self.boxes.size_m[row, thinner] = min(self.boxes.size_m[row, thinner], _LEAF_THICKNESS_M)
 
     def _move_to_depth(self, row: int, voxels: np.ndarray) -> None:
         own = np.flatnonzero(self.masks[row] > 0.5)

@@ -16,7 +16,7 @@ from f3dkit.methods.lift.inference.cells import Cells, form_of, kin_of
 from f3dkit.methods.lift.inference.consensus import Consensus, Estimates
 from f3dkit.methods.lift.inference.detection import Detections, find_boxes
 from f3dkit.methods.lift.inference.floor import rest_on_floor
-from f3dkit.methods.lift.inference.footprints import without_repeats
+from f3dkit.methods.lift.inference.footprints import rivalry_of_boxes, without_repeats
 from f3dkit.methods.lift.inference.insets import build_in
 from f3dkit.methods.lift.inference.placing import Placer
 from f3dkit.methods.lift.inference.scale import standard_zoom
@@ -68,7 +68,8 @@ class LiftStudy:
             found = instances.checked(found, self._cells, self._vote_boxes, SURE)
         min_score = min(min_score, found.score[0]) if keep_best else min_score
         scene = self._scene(found[found.score >= min(min_score, SURE)], min(min_score, SURE))
-        return scene.with_objects(scene.objects.score >= min_score)
+        best_first = np.argsort(-scene.objects.score, kind="stable")
+        return scene.with_objects(best_first[: (scene.objects.score >= min_score).sum()])
 
     def cues(self, boxes: np.ndarray) -> dict[str, np.ndarray]:
         return {}
@@ -112,7 +113,7 @@ class LiftStudy:
 
         rows, footprints = np.arange(len(found)), boxes.footprints()
         if min_score is not None:
-            found = replace(found, score=without_repeats(found.score, self._repeat_kinds(found), footprints))
+            found = replace(found, score=without_repeats(found.score, self._rivalry_of_shapes(found), footprints))
             rows = np.argsort(-found.score, kind="stable")[: (found.score >= min_score).sum()]
         zoom = (height_m / own_height_m) ** (1 if cells is None else _OBJECTS_SHARE)
         boxes, height_m = boxes.zoomed(own_height_m * zoom / height_m), own_height_m * zoom
@@ -127,6 +128,9 @@ class LiftStudy:
             placer = Placer(boxes, self._names(found), found.box_2d, masks, standing[rows], cells, shell)
             for row, grid in enumerate(grids):
                 placer.place(row, grid)
+            if min_score is not None and len(found):
+                rivalry = rivalry_of_boxes(boxes, self._names(found))
+                found = replace(found, score=without_repeats(found.score, rivalry, boxes.footprints()))
             build_in(boxes, self._names(found), grids, found.score >= SURE)
             zoom = self._standard_zoom(found, boxes, shell)
             boxes, shell = boxes.zoomed(zoom), shell.zoomed(zoom)
@@ -152,11 +156,10 @@ class LiftStudy:
     def _is_solid(self, found: Detections) -> np.ndarray:
         return self._forms(found) != "flat"
 
-    def _repeat_kinds(self, found: Detections) -> np.ndarray:
+    def _rivalry_of_shapes(self, found: Detections) -> np.ndarray:
         """Cabinets hang over counters, and pictures over pictures, so only free shapes can repeat by footprint."""
-        return np.where(
-            self._forms(found) == "free", list(map(kin_of, self._names(found))), np.arange(len(found)).astype(str)
-        )
+        kinds = np.array(list(map(kin_of, self._names(found))))
+        return (kinds[:, None] == kinds) & (self._forms(found) == "free")
 
     def _standing(self, found: Detections, estimates: Estimates) -> np.ndarray:
         """As the network says, where the class leaves a choice."""
