@@ -4,11 +4,14 @@ import os
 import zlib
 from pathlib import Path
 
+import huggingface_hub
 import timm
 from torch import Tensor, nn
 
 from data_tools.errors import InputError, explain
 from f3dkit.devices import constant
+
+_MAX_TIMEOUT_SECONDS = 86_400  # some mirrors are set up with one of years, which overflows in the hub's client
 
 
 def load_pretrained(title: str, hub_name: str, variable: str, **options: object) -> nn.Module:
@@ -21,6 +24,10 @@ def load_pretrained(title: str, hub_name: str, variable: str, **options: object)
                 f"${variable} is {local}, which is not a .safetensors file or a folder with model.safetensors."
             )
         overlay = {"file": str(path)}
+    elif isinstance(cached := huggingface_hub.try_to_load_from_cache(f"timm/{hub_name}", "model.safetensors"), str):
+        overlay = {"file": cached}  # so that the hub is asked only once
+    hub_settings = huggingface_hub.constants
+    hub_settings.HF_HUB_ETAG_TIMEOUT = min(hub_settings.HF_HUB_ETAG_TIMEOUT, _MAX_TIMEOUT_SECONDS)
     try:
         return timm.create_model(hub_name, pretrained=True, pretrained_cfg_overlay=overlay, **options)  # type: ignore[arg-type]
     except Exception as error:  # the hub client has many error types

@@ -1,6 +1,7 @@
 """From the paths that a user names to their photos, and to what tells one photo's results from another's."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -28,8 +29,9 @@ class PhotoKeys:
     def take(self, path: Path, pixels: np.ndarray) -> str:
         """Copies of a photo that share a stem get a key each, since each may have boxes of its own."""
         digest = photo_digest(path, pixels)
-        self._uses[path.stem, digest] += 1
-        return digest if (uses := self._uses[path.stem, digest]) == 1 else f"{digest}-{uses}"
+        key = re.sub(r"(-\d+)+$", "", path.stem), digest  # a-2 is a name that the results of a may have
+        self._uses[key] += 1
+        return digest if (uses := self._uses[key]) == 1 else f"{digest}-{uses}"
 
 
 def find_photos(paths: Sequence[Path]) -> list[Path]:

@@ -238,7 +238,7 @@ def test_a_bare_photo_of_any_shape_gives_a_whole_scene(shipped, dataset, tmp_pat
     Image.fromarray(dataset.samples("train")[0].pictures.image()).crop((0, 120 - size[1], size[0], 120)).save(
         tmp_path / "a.png"
     )
-    run_f3d("predict", tmp_path / "a.png", "--out", tmp_path / "out", "--min-score", 0.05)
+    run_f3d("predict", tmp_path / "a.png", "--out", tmp_path / "out", "--min-score", 0.05, "--force")
     scene = Scene.load(tmp_path / "out/a.json")
     objects, floor = scene.objects, scene.planes[0]
     assert scene.intrinsics_source == "estimated" and floor.kind == "floor" and len(objects)

@@ -61,7 +61,8 @@ def placed(name, centre, size, rng, standing):
         (centre + rng.normal(0, 0.1, 3))[None], (size * rng.uniform(0.8, 1.25, 3))[None], rng.normal(np.pi, 0.1, 1)
     )
     masks = cells.chance_of(name)[None]
-    Placer(guess, [name], box_around(cells, name)[None], masks, np.array([standing]), cells, SHELL).place(0, None)
+    placer = Placer(guess, [name], box_around(cells, name)[None], masks, np.array([standing]), cells, SHELL)
+    placer.place(0, np.ones((32, 32, 32)))
     return guess
 
 

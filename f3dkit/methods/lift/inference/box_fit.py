@@ -34,11 +34,12 @@ class Freedom:
     faces_m: np.ndarray  # (2, 3)
     slack_m: np.ndarray  # (2, 3) about how far each face may be off; 0 fixes it
     size_range_m: np.ndarray  # (2, 3) the least and the most
+    stiffness: float  # scales the costs of moving and resizing
 
 
 def fit_faces(evidence: Evidence, freedom: Freedom, start_m: np.ndarray) -> np.ndarray:
     """By coordinate descent from (2, 3) faces: along each axis in turn, every pair of moves is tried at once."""
-    faces_m, prior_weight = start_m.copy(), np.sqrt(evidence.own.sum())
+    faces_m, prior_weight = start_m.copy(), freedom.stiffness * np.sqrt(evidence.own.sum())
     rays = np.where(np.abs(evidence.rays) < 1e-6, 1e-6, evidence.rays).astype(np.float32)
     for unit in _ROUND_UNITS:
         for axis in np.flatnonzero(freedom.slack_m.any(0)):

@@ -1,7 +1,7 @@
 """Fitting each object to the class and depth maps, and to what holds it up.
 
-A piece moves along its line of sight, toward the map's depth. Closed furniture and flat things are their boxes, so their
-faces are then fitted too. The network knows sizes better than the maps do, so those change only on strong evidence.
+A piece moves along its line of sight, toward the map's depth. Closed furniture and flat things are their boxes, so
+their faces are then fitted too. The network knows sizes better than the maps do, so those change only reluctantly.
 """
 
 from dataclasses import dataclass
@@ -22,6 +22,7 @@ _NEIGHBOURHOOD = 2.5  # tokens around an object's 2D box, whose cells may show t
 _BEHIND_ROOM = 1.25  # the room's own surfaces are behind all things, so they rule one out to this share of their depth
 _KIN_COST, _CLUTTER_COST = 0.15, 0.3
 _SLACK_M, _SLACK_SHARE = 0.05, 0.1  # of a face: a length, and a share of the box's side
+_STIFFNESS = {"box": 0.5, "flat": 0.1}  # the maps show all of a flat thing, but not the back of a box
 _SQUARING = np.radians(25)
 _MAX_WALL_GAP_M = {True: 0.25, False: 0.6}  # that is closed behind furniture that stands, or that hangs
 _MAX_DOOR_OFFSET, _MAX_HUNG_OFFSET = 0.12, 0.4  # in log depth, from the wall; a door that is farther off stands open
@@ -168,7 +169,8 @@ class Placer:
             seen_m = np.quantile(points_m, (0.05, 0.95), axis=0, weights=evidence.own**2, method="inverted_cdf")
             around_m = np.array([np.minimum(faces_m[LOW], seen_m[LOW]), np.maximum(faces_m[HIGH], seen_m[HIGH])])
             start_m = np.where(slack_m > 0, around_m, faces_m)
-            faces_m = fit_faces(evidence, Freedom(faces_m, slack_m, size_range_m), start_m)
+            freedom = Freedom(faces_m, slack_m, size_range_m, _STIFFNESS[form_of(self.names[row])])
+            faces_m = fit_faces(evidence, freedom, start_m)
         self.boxes.set_faces(row, faces_m)
 
     def _is_near(self, row: int, margin: float) -> np.ndarray:
