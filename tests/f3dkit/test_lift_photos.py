@@ -16,6 +16,7 @@ from data_tools.taxonomy import BACKGROUNDS, PAPER_CLASSES
 from f3dkit.methods.lift.training.batch import MapTruth
 from f3dkit.methods.lift.training.batches import Collator, examples_of
 from f3dkit.methods.lift.training.detection_losses import photo_vote_loss
+from f3dkit.methods.lift.training.inheritance import hasten, undo_hastening
 from f3dkit.methods.lift.training.room_losses import map_losses
 from f3dkit.models.weights import load_tensors
 from f3dkit.runs import Run
@@ -85,6 +86,19 @@ def test_any_candidate_of_a_label_is_right_and_an_unknown_label_costs_nothing():
         return of_map.item(), photo_vote_loss(logits[-3:].expand(1, 2, 2, -1), labels, candidates).item()
 
     assert max(*losses(-1), *losses(-2)) < 1e-4 and min(losses(-3)) > 0.1
+
+
+def test_added_rows_learn_faster_and_are_saved_as_plain_weights():
+    network = torch.nn.Sequential(torch.nn.Linear(4, 3))
+    before = network[0].weight.detach().clone()
+    hasten(network, {"0.weight": slice(2, 3)})
+    torch.testing.assert_close(network[0].weight, before)
+    network(torch.ones(4)).sum().backward()
+    torch.optim.Adam(network.parameters(), lr=1e-3).step()
+    undo_hastening(network)
+    moves = before - network.state_dict()["0.weight"]
+    torch.testing.assert_close(moves[:2], torch.full((2, 4), 1e-3))
+    assert (moves[2] > 0.03).all()
 
 
 def test_fine_tuning_adds_a_class_and_keeps_the_others(mixed, dataset, tmp_path):

@@ -11,7 +11,7 @@ from f3dkit.methods.lift.recipe import LiftRecipe
 from f3dkit.methods.lift.training.batch import LiftBatch
 from f3dkit.methods.lift.training.batches import Collator, Example, examples_of
 from f3dkit.methods.lift.training.calibration import calibrate_intervals, calibrate_room_check
-from f3dkit.methods.lift.training.inheritance import inherit
+from f3dkit.methods.lift.training.inheritance import hasten, inherit, undo_hastening
 from f3dkit.methods.lift.training.objective import measure
 from f3dkit.methods.protocol import Training
 from f3dkit.models.weights import load_weights
@@ -25,7 +25,7 @@ def heads_task(training: Training) -> Task[Example]:
     heads, parent = LiftHeads(recipe, len(classes)), None
     if init:
         parent_classes = init.record.settings.classes
-        inherit(heads, init.weights_path("heads"), adds_classes=classes != parent_classes)
+        hasten(heads, inherit(heads, init.weights_path("heads"), adds_classes=classes != parent_classes))
         if not set(parent_classes) <= set(training.workspace.settings.classes):
             parent = LiftHeads(recipe, len(parent_classes))
             load_weights(parent, init.weights_path("heads"))
@@ -40,6 +40,7 @@ def heads_task(training: Training) -> Task[Example]:
 
     def finish(validation: Iterable[LiftBatch]) -> None:
         """A parent's calibration on real photos is not given up for one on generated rooms."""
+        undo_hastening(heads)
         has_photos = any(example.sample.view.photographed for example in splits[1])
         was_set_on_photos = heads.room_check is not None and heads.room_check.least_likeness > 0
         if has_photos or not was_set_on_photos:
