@@ -11,9 +11,7 @@ _STEPS = np.array([0, -0.25, 0.25, -1, 1, -2.5, 2.5])  # tried for each face, in
 _ROUND_UNITS = (1.0, 0.6, 0.25)  # of each face's slack
 _DEPTH_TOLERANCE = 0.12  # in log; a cell whose depth is this far off costs most of what a missed one does
 _DEPTH_COST = 0.7
-# Both are multiples of the root of the object's number of cells.
-_MOVE_COST = 1  # of moving a face by its slack
-_RESIZE_COST = 10  # of a unit change in the log of a side
+_RESIZE_COST = 10  # of a unit change in the log of a side, where moving a face by its slack costs 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +32,7 @@ class Freedom:
     faces_m: np.ndarray  # (2, 3)
     slack_m: np.ndarray  # (2, 3) about how far each face may be off; 0 fixes it
     size_range_m: np.ndarray  # (2, 3) the least and the most
-    stiffness: float  # scales the costs of moving and resizing
+    stiffness: float  # times the root of the object's number of cells, scales the costs of moving and resizing
 
 
 def fit_faces(evidence: Evidence, freedom: Freedom, start_m: np.ndarray) -> np.ndarray:
@@ -56,7 +54,7 @@ def fit_faces(evidence: Evidence, freedom: Freedom, start_m: np.ndarray) -> np.n
             size_m = pairs[1] - pairs[0]
             misfit_m = np.abs(size_m - size_m.clip(least_m, most_m))
             resizings = np.abs(np.log(size_m.clip(min=1e-3) / np.ptp(freedom.faces_m[:, axis])))
-            costs = costs + prior_weight * (_MOVE_COST * moves.sum(0) + _RESIZE_COST * resizings)
+            costs = costs + prior_weight * (moves.sum(0) + _RESIZE_COST * resizings)
             faces_m[:, axis] = pairs[:, np.argmin(costs + 1e4 * misfit_m)]
     return faces_m
 
