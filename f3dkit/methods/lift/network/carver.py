@@ -79,7 +79,9 @@ class Carver(nn.Module):
 
         agreement = 2 * paired_iou(boxes.box_2d[:, None, None], room.boxes[boxes.image])
         measures = torch.stack([agreement, room.log_depth[boxes.image].exp(), torch.ones_like(agreement)], dim=1)
-        maps = torch.cat([self.narrow(room.features)[boxes.image].float().permute(0, 3, 1, 2), measures], dim=1)
+        # Plain indexing would sum the gradients of one image's boxes in an order that varies between threads.
+        narrowed = self.narrow(room.features).index_select(0, boxes.image)
+        maps = torch.cat([narrowed.float().permute(0, 3, 1, 2), measures], dim=1)
         places = in_tokens.mT * constant([2 / columns, 2 / rows], maps) - 1
         seen = F.grid_sample(maps, places[:, None], align_corners=False)[:, :, 0]
         tokens, agreement, surface_m, in_view = seen.split([_TOKEN_WIDTH, 1, 1, 1], dim=1)
