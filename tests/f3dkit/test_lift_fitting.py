@@ -128,6 +128,16 @@ def test_what_hangs_touches_its_wall_and_a_door_passes_through_it(seed):
     assert low[2] < 4 < high[2] and low[1] == pytest.approx(-1.4) and abs(high[1] - 0.64) < 0.1
 
 
+def test_a_low_piece_that_slides_to_a_near_wall_keeps_its_top_above_the_floor():
+    shell, cells = Shell(1.4, 1.1, np.array([(-2.0, 1.2), (2, 1.2)]), sees_ceiling=False), cells_of([])
+    box = UprightBoxes(np.array([(0, -1.3, 0.85)]), np.array([(1, 0.2, 0.3)]), np.array([np.pi]))
+    unseen = np.zeros((1, len(RAYS)))
+    Placer(box, ["cabinet"], np.array([(0, 0, 1, 1)]), unseen, np.array([True]), cells, shell).place(
+        0, np.ones((32, 32, 32))
+    )
+    assert box.size_m[0, 1] > 0 and box.faces_m(0)[0, 1:] == pytest.approx((-1.4, -1.2))
+
+
 def test_the_class_map_doubts_what_it_does_not_show_and_adds_what_was_missed():
     cells = cells_of([("mirror", (-0.8, 0.2, 3.98), (1.4, 1, 0.04)), ("cabinet", (1.2, -0.9, 3.7), (1, 1, 0.6))])
     mirror = box_around(cells, "mirror")

@@ -30,6 +30,7 @@ _MAX_DOOR_OFFSET, _MAX_HUNG_OFFSET = 0.12, 0.4  # in log depth, from the wall; a
 _FLAT_OFFSETS_M = {"door": (-0.04, 0.02), "window": (-0.08, 0.02), "curtain": (0.04, 0.14)}
 _HUNG_OFFSETS_M, _RUG_HEIGHT_M = (0.0, 0.035), 0.015
 _LEAF_THICKNESS_M = 0.08  # at most, of a flat thing that is on no wall, such as an open door
+_MIN_HEIGHT_M = 0.05
 _SHAPE_SAMPLES = 24
 _MAP_DEPTH_SHARE = 0.2  # of the way, in log, that a shape moves toward the map's depth
 _ZOOM_TO_WALL = (0.8, 1.25)  # the least and the most; beyond that, the piece's depth gives
@@ -109,7 +110,7 @@ class Placer:
         faces_m = self.boxes.faces_m(row)
         within_m = faces_m[:, X].clip(*np.sort(ends_m[:, X]))
         faces_m[:, X] = within_m if np.ptp(within_m) > 0.05 else faces_m[:, X]
-        faces_m[HIGH, Y] = max(min(faces_m[HIGH, Y], self.shell.ceiling_m), faces_m[LOW, Y] + 0.05)
+        faces_m[HIGH, Y] = max(min(faces_m[HIGH, Y], self.shell.ceiling_m), faces_m[LOW, Y] + _MIN_HEIGHT_M)
         self.boxes.set_faces(row, faces_m)
         return True
 
@@ -140,7 +141,8 @@ class Placer:
                 if max(wall_m, faces_m[LOW, Z]) < 0:
                     faces_m *= np.clip(wall_m / faces_m[LOW, Z], *_ZOOM_TO_WALL)
                     if self.standing[row]:
-                        faces_m[LOW, Y] = -self.shell.camera_height_m
+                        floor_m = -self.shell.camera_height_m
+                        faces_m[:, Y] = floor_m, max(faces_m[HIGH, Y], floor_m + _MIN_HEIGHT_M)
                 faces_m[:, Z] = wall_m, max(faces_m[HIGH, Z], wall_m + least_depth_m / 2)
                 self.boxes.front_heading[row] = turned.front_heading[0]
                 return self.boxes.set_faces(row, faces_m)
