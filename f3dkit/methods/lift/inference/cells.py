@@ -1,7 +1,7 @@
 """The class and depth maps of one photo, as a list of cells in the level frame."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
@@ -40,16 +40,10 @@ class Cells:
         return self.probabilities[:, len(BACKGROUNDS) :] @ are_kin(self.classes)
 
 
-@cache
-def are_kin(classes: tuple[str, ...]) -> np.ndarray:
-    """(classes, classes) bool."""
-    heads = np.array([kin_of(name) for name in classes])
+def are_kin(names: Sequence[str]) -> np.ndarray:
+    """(N, N) whether two classes are the same, or easily taken for each other."""
+    heads = np.array([(name in TAXONOMY and TAXONOMY[name].kin) or name for name in names])
     return heads[:, None] == heads
-
-
-def kin_of(name: str) -> str:
-    """One name for all the classes that are easily taken for each other."""
-    return (name in TAXONOMY and TAXONOMY[name].kin) or name
 
 
 def form_of(name: str) -> Form:

@@ -5,7 +5,7 @@ import shapely
 
 from data_tools.taxonomy import TAXONOMY
 from f3dkit.methods.lift.inference.boxes import UprightBoxes
-from f3dkit.methods.lift.inference.cells import form_of, kin_of
+from f3dkit.methods.lift.inference.cells import are_kin, form_of
 from f3dkit.methods.lift.inference.walls import segment_hits
 
 _MAY_OVERLAP = 0.3  # of a footprint, with no suspicion
@@ -35,9 +35,9 @@ def rivalry_of_boxes(boxes: UprightBoxes, names: list[str]) -> np.ndarray:
 
     Closed furniture does, but for appliances in their counters. Those and flat things exclude only their kin.
     """
-    forms, kinds = np.array(list(map(form_of, names))), np.array(list(map(kin_of, names)))
+    forms = np.array(list(map(form_of, names)))
     is_closed = (forms == "box") & ~np.array([name in TAXONOMY and bool(TAXONOMY[name].built_in) for name in names])
-    are_rivals = (is_closed[:, None] & is_closed) | ((kinds[:, None] == kinds) & (forms != "free"))
+    are_rivals = (is_closed[:, None] & is_closed) | (are_kin(names) & (forms != "free"))
     lows_m, highs_m = boxes.centre_m[:, 1] + np.outer((-0.5, 0.5), boxes.size_m[:, 1])
     shared_m = np.minimum.outer(highs_m, highs_m) - np.maximum.outer(lows_m, lows_m)
     return are_rivals * shared_m.clip(min=0) / np.minimum.outer(*[boxes.size_m[:, 1]] * 2)

@@ -12,7 +12,7 @@ from data_tools.voxels import GRID_SIDE
 from f3dkit.devices import to_array
 from f3dkit.methods.lift.inference import instances
 from f3dkit.methods.lift.inference.boxes import UprightBoxes, axes_of
-from f3dkit.methods.lift.inference.cells import Cells, form_of, kin_of
+from f3dkit.methods.lift.inference.cells import Cells, are_kin, form_of
 from f3dkit.methods.lift.inference.consensus import Consensus, Estimates
 from f3dkit.methods.lift.inference.detection import Detections, find_boxes
 from f3dkit.methods.lift.inference.floor import rest_on_floor
@@ -158,8 +158,7 @@ class LiftStudy:
 
     def _rivalry_of_shapes(self, found: Detections) -> np.ndarray:
         """Cabinets hang over counters, and pictures over pictures, so only free shapes can repeat by footprint."""
-        kinds = np.array(list(map(kin_of, self._names(found))))
-        return (kinds[:, None] == kinds) & (self._forms(found) == "free")
+        return are_kin(self._names(found)) & (self._forms(found) == "free")
 
     def _standing(self, found: Detections, estimates: Estimates) -> np.ndarray:
         """As the network says, where the class leaves a choice."""
