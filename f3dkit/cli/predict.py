@@ -39,6 +39,13 @@ def _formats(_context: click.Context, _parameter: click.Parameter, text: str) ->
 )
 @click.option("--formats", default=",".join(DEFAULT_FORMATS), callback=_formats, help=f"Any of {', '.join(SUFFIXES)}.")
 @click.option("--force", is_flag=True, help="Reconstruct even a photo that doesn't look like a room.")
+@click.option(
+    "--shapes",
+    type=click.Choice(["fitted", "free"]),
+    default="fitted",
+    help="Clean models fitted to the photo, or the network's free-form shapes.",
+)
+@click.option("--settle/--no-settle", default=True, help="Rest things on their supports, and move them apart.")
 @options.device
 @options.workspace
 def predict(
@@ -50,6 +57,8 @@ def predict(
     min_score: float | None,
     formats: set[str],
     force: bool,
+    shapes: str,
+    settle: bool,
     device: str,
     root: Path,
 ) -> None:
@@ -65,7 +74,7 @@ def predict(
     boxes = BoxesFile(boxes_path) if boxes_path else None
     if boxes and len({photo.name for photo in photos}) < len(photos):
         raise InputError(f"{boxes_path} is keyed by file name, and two photos share one. Predict their folders apart.")
-    predictor = f3dkit.load(run, workspace=root, device=device)
+    predictor = f3dkit.load(run, workspace=root, device=device, shapes=shapes, settle=settle)
     note = " ".join(predictor.run.caveats())
     if note:
         click.echo(note, err=True)

@@ -28,6 +28,9 @@ def object_meshes(scene: Scene) -> list[Mesh]:
     objects, shell, meshes = scene.objects, room_shell(scene), []
     in_walls = {index for wall in (shell.walls if shell else ()) for index in wall.openings}
     for index, (size_m, extent_m) in enumerate(zip(objects.size_m, objects.voxel_extent_m, strict=True)):
+        if modelled := objects.modelled_mesh(index):
+            meshes.append(modelled)
+            continue
         grid, is_tight = objects.voxels[index].astype(np.float32), np.array_equal(size_m, extent_m)
         is_blocky = is_tight and _is_blocky(grid)
         if is_tight and grid.size and grid.min() <= OCCUPIED and not is_blocky:

@@ -13,6 +13,7 @@ from data_tools.frames import Camera
 from data_tools.photos import Photo, PhotoLike, is_photo_like, read_photo
 from f3dkit.methods import load_model
 from f3dkit.predict.boxes_file import GivenBox, category_name, checked_boxes, unknown_class_message
+from f3dkit.predict.finishing import SHAPES, finished
 from f3dkit.predict.intrinsics import Intrinsics, given_camera, is_one_camera, unusual_camera_message
 from f3dkit.predict.model import Study
 from f3dkit.runs import Run
@@ -26,10 +27,16 @@ class NotARoomError(InputError):
 
 
 class Predictor:
-    def __init__(self, run: Run, device: str | torch.device = "auto") -> None:
+    def __init__(
+        self, run: Run, device: str | torch.device = "auto", shapes: str = "fitted", settle: bool = True
+    ) -> None:
+        if not isinstance(shapes, str) or shapes not in SHAPES:
+            raise InputError(f'shapes is "fitted" or "free", not {reprlib.repr(shapes)}.')
+        if not isinstance(settle, bool | np.bool_):
+            raise InputError(f"settle is True or False, not {reprlib.repr(settle)}.")
         if not isinstance(device, str | torch.device):
             raise InputError(f'device is a name such as "auto", "cpu" or "cuda", not {reprlib.repr(device)}.')
-        self.run = run
+        self.run, self._shapes, self._settles = run, shapes, settle
         self._model = load_model(run, str(device))
 
     def predict(
@@ -63,6 +70,7 @@ class Predictor:
             scene = study.find(model.default_min_score if min_score is None else float(min_score))
         else:
             scene = self._from_boxes(study, given)
+        scene = finished(scene, self._shapes, self._settles)
         if not study.looks_like_a_room:
             scene = scene.with_warning("not-a-room", "The photo doesn't look like a room, so don't rely on the scene.")
         if intrinsics is None and photo.exif_doubt:

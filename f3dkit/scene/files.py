@@ -14,9 +14,11 @@ from data_tools.errors import InputError, explain
 from data_tools.frames import Camera
 from data_tools.store.files import atomic, write_text
 from data_tools.voxels import GRID_SIDE
+from f3dkit.scene.design_fields import design_fields, read_design
 from f3dkit.scene.objects import Intervals, SceneObjects
 from f3dkit.scene.room import Plane, Room, room_of
 from f3dkit.scene.scene import Scene, SceneWarning
+from f3dkit.scene.support import read_supports, support_fields
 
 FORMAT_VERSION = 1
 
@@ -45,7 +47,7 @@ _OPTIONAL_FIELDS = TypeAdapter(_OptionalFields)
 
 
 def write_scene(scene: Scene, json_path: Path) -> list[Path]:
-    objects = scene.objects
+    objects = scene.objects.with_voxels_of_meshes()
     with atomic(json_path.with_suffix(".npz")) as partial:
         np.savez(  # compressing would take a twentieth of a prediction, and save a seventh of the bytes
             partial, voxels=objects.voxels, voxel_extent=objects.voxel_extent_m, layout_depth=scene.layout_depth_m
@@ -53,10 +55,13 @@ def write_scene(scene: Scene, json_path: Path) -> list[Path]:
     columns = {name: getattr(objects, column).tolist() for name, (column, _) in _JSON_FIELDS.items()}
     if scene.intervals is not None:
         columns |= {name: getattr(scene.intervals, column).tolist() for name, (column, _) in _INTERVALS.items()}
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    for row, design, support in zip(rows, objects.design, objects.support, strict=True):
+        row |= design_fields(design) | support_fields(support)
     document = {
         "format_version": FORMAT_VERSION,
         "camera": asdict(scene.camera) | {"intrinsics_source": scene.intrinsics_source, "up": scene.up},
-        "objects": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
+        "objects": rows,
         "planes": list(map(asdict, scene.planes)),
         "room": (room := scene.room) and asdict(room),
         "warnings": list(map(asdict, scene.warnings)),
@@ -75,7 +80,7 @@ def read_scene(json_path: Path, needs_arrays: bool) -> Scene:
         _check_planes(planes)
         _check_room(optional.get("room"), room_of(planes))
         intervals = Intervals(**_columns(rows, _INTERVALS)) if rows and "size_interval" in rows[0] else None
-        columns = _columns(rows)
+        columns = _columns(rows) | {"design": _designs(rows), "support": read_supports(rows)}
         arrays = {
             "voxels": np.zeros((len(rows), 0, 0, 0)),
             "voxel_extent": columns["size_m"],
@@ -86,6 +91,7 @@ def read_scene(json_path: Path, needs_arrays: bool) -> Scene:
                 arrays |= {name: file[name] for name in arrays if name in file}
         objects = SceneObjects(**columns, voxels=arrays["voxels"], voxel_extent_m=arrays["voxel_extent"])
         _check(objects, arrays["layout_depth"])
+        objects = objects.with_voxels_of_meshes()  # the JSON may have been edited
         camera = _CAMERA.validate_python(document["camera"])
         if not np.isfinite(astuple(camera)).all() or min(astuple(camera)[:4]) <= 0:
             raise ValueError("the camera needs a positive size and focal length, and a finite centre")
@@ -95,6 +101,16 @@ def read_scene(json_path: Path, needs_arrays: bool) -> Scene:
         return Scene(camera, source, objects, arrays["layout_depth"], up and tuple(up), planes, intervals, warnings)
     except (OSError, BadZipFile, EOFError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{json_path} and its .npz can't be read as a scene: {explain(error)}") from error
+
+
+def _designs(rows: list[dict[str, Any]]) -> np.ndarray:
+    designs = np.full(len(rows), None)
+    for number, row in enumerate(rows):
+        try:
+            designs[number] = read_design(row)
+        except ValueError as error:
+            raise ValueError(f"objects.{number}: {explain(error)}") from error
+    return designs
 
 
 def _check(objects: SceneObjects, layout_depth_m: np.ndarray) -> None:

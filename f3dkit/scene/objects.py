@@ -1,15 +1,21 @@
 """A scene's objects, as columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from data_tools.cuboids import cuboid
 from data_tools.frames import matrix_from_wxyz, transform
+from data_tools.meshes import Mesh
 from data_tools.tables import Table
-from data_tools.voxels import GRID_SIDE
+from data_tools.voxels import GRID_SIDE, voxelize
 
 OCCUPIED = 0.25  # a voxel above this probability is filled
+_OPTIONAL_COLUMNS = ("design", "library_model", "support")
+
+
+def _no_column() -> np.ndarray:
+    return np.zeros(0, object)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +30,16 @@ class SceneObjects(Table):
     size_m: np.ndarray  # (N, 3) of the tight box
     voxels: np.ndarray  # (N, 32, 32, 32) float16 probabilities, indexed [x, y, z]
     voxel_extent_m: np.ndarray  # (N, 3) what the grid spans; equal to `size_m` under the tight fit
+    # Columns of objects, each of which may be None. One that is left out is all None.
+    design: np.ndarray = field(default_factory=_no_column)  # (N,) Design
+    library_model: np.ndarray = field(default_factory=_no_column)  # (N,) LibraryModel, drawn in place of the design
+    support: np.ndarray = field(default_factory=_no_column)  # (N,) Support
+
+    def __post_init__(self) -> None:
+        for name in _OPTIONAL_COLUMNS:
+            rows = getattr(self, name) if len(getattr(self, name)) else [None] * len(self.category)
+            object.__setattr__(self, name, np.fromiter(rows, object))
+        super().__post_init__()
 
     @classmethod
     def none(cls) -> SceneObjects:
@@ -46,6 +62,19 @@ class SceneObjects(Table):
     def names(self) -> list[str]:
         """As in every export: chair-1, bed-2."""
         return [f"{category}-{number}" for number, category in enumerate(self.category.tolist(), 1)]
+
+    def modelled_mesh(self, index: int) -> Mesh | None:
+        """Its library model's or its design's, in its own frame. None if only its voxels give its shape."""
+        if model := self.library_model[index]:
+            return model.mesh.moved(np.diag([*self.size_m[index], 1]))
+        return self.design[index].mesh(self.size_m[index]) if self.design[index] else None
+
+    def with_voxels_of_meshes(self) -> SceneObjects:
+        voxels, extent_m = self.voxels.copy(), self.voxel_extent_m.copy()
+        for index, size_m in enumerate(self.size_m if self.has_voxels else ()):
+            if mesh := self.modelled_mesh(index):
+                voxels[index], extent_m[index] = voxelize(mesh.vertices / size_m, mesh.faces), size_m
+        return replace(self, voxels=voxels, voxel_extent_m=extent_m)
 
     def cuboids(self) -> list[np.ndarray]:
         return list(map(cuboid, self.rotation_wxyz, self.translation_m, self.size_m, strict=True))

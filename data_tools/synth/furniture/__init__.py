@@ -1,9 +1,11 @@
 """Built-in parametric furniture: any number of different models from a seed."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from data_tools.houses import Model, ModelInfo, model_size
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.furniture import beds, chairs, desks, props, sofas, tables, televisions
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.parts import Parts
@@ -67,18 +69,29 @@ PROPS = (
 )
 
 
+class DrawnModel(NamedTuple):
+    parts: Parts
+    choices: Choices
+    role: str
+    is_mirrored: bool
+
+
+def draw_model(family: Family, model_id: str) -> DrawnModel:
+    parts, choices = Parts(), Choices(model_id)
+    return DrawnModel(parts, choices, family.build(parts, choices), choices.sign() < 0)
+
+
 def build_model(families: tuple[Family, ...], seed: int, index: int) -> Model:
     """Model `index` of an endless sequence that deals out the families in rounds."""
     one_round = [family for family in families for _ in range(family.weight)]
     family = one_round[index % len(one_round)]
     model_id = f"builtin/{family.name}/{seed}-{index}"
-    rng, parts = Random(model_id), Parts()
-    role = family.build(parts, rng)
-    mesh, size_m = parts.mesh().moved(np.diag([rng.sign(), 1.0, 1, 1])).in_unit_box()
+    drawn = draw_model(family, model_id)
+    mesh, size_m = drawn.parts.mesh().moved(np.diag([-1.0 if drawn.is_mirrored else 1.0, 1, 1, 1])).in_unit_box()
     info = ModelInfo(
         id=model_id,
         category=family.category,
-        role=role,
+        role=drawn.role,
         family=family.name,
         size_m=model_size(size_m),
         held_out=family.held_out,

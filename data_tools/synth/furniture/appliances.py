@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.cabinetry import Interval, shadow_gap
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.parts import Parts
@@ -45,7 +45,7 @@ class Refrigerator:
     dispenser: bool = False
     corner_radius_m: float = 0.012
 
-    def build(self, p: Parts, rng: Random) -> None:
+    def build(self, p: Parts, rng: Choices) -> None:
         half, height, handles = self.width_m / 2, self.height_m, rng.pick(("appliance", "steel", "metal"))
         x, split = (-half, half), height * self.split_share if self.split_share else 0.06
         p.box("appliance", x, (0, height), (_DOOR_M + 0.04 - self.depth_m, 0))
@@ -69,37 +69,37 @@ class Refrigerator:
             p.box(finish, (left, left + across), (low, low + up), (_DOOR_M - 0.01, _DOOR_M + 0.001 + index * 0.0003))
 
 
-def top_freezer(p: Parts, rng: Random) -> str:
+def top_freezer(p: Parts, rng: Choices) -> str:
     width, height, depth = rng.uniform((0.6, 1.5, 0.66), (0.82, 1.78, 0.8))
     Refrigerator(width, height, depth, rng.uniform(0.64, 0.72)).build(p, rng)
     return "refrigerator"
 
 
-def bottom_freezer(p: Parts, rng: Random) -> str:
+def bottom_freezer(p: Parts, rng: Choices) -> str:
     width, height, depth = rng.uniform((0.55, 1.7, 0.62), (0.76, 1.98, 0.72))
     Refrigerator(width, height, depth, rng.uniform(0.35, 0.44)).build(p, rng)
     return "refrigerator"
 
 
-def side_by_side(p: Parts, rng: Random) -> str:
+def side_by_side(p: Parts, rng: Choices) -> str:
     width, height, depth = rng.uniform((0.82, 1.68, 0.7), (0.93, 1.8, 0.82))
     Refrigerator(width, height, depth, paired_doors=True, dispenser=rng.chance(0.75)).build(p, rng)
     return "refrigerator"
 
 
-def french_door(p: Parts, rng: Random) -> str:
+def french_door(p: Parts, rng: Choices) -> str:
     width, height, depth = rng.uniform((0.78, 1.72, 0.7), (0.93, 1.82, 0.82))
     Refrigerator(width, height, depth, rng.uniform(0.35, 0.42), True, rng.chance(0.5)).build(p, rng)
     return "refrigerator"
 
 
-def under_counter(p: Parts, rng: Random) -> str:
+def under_counter(p: Parts, rng: Choices) -> str:
     width, height, depth = rng.uniform((0.48, 0.82, 0.54), (0.6, 0.88, 0.62))
     Refrigerator(width, height, depth).build(p, rng)
     return "small_refrigerator"
 
 
-def retro(p: Parts, rng: Random) -> str:
+def retro(p: Parts, rng: Choices) -> str:
     width, height, depth = rng.uniform((0.58, 1.4, 0.64), (0.7, 1.7, 0.74))
     Refrigerator(width, height, depth, corner_radius_m=0.03).build(p, rng)
     return "refrigerator"
@@ -113,7 +113,7 @@ class Stove:
     ovens: int = 1
     depth_m: float = 0.62  # of the body
 
-    def build(self, p: Parts, rng: Random) -> None:
+    def build(self, p: Parts, rng: Choices) -> None:
         half, back = self.width_m / 2, -self.depth_m
         knobs_behind = self.backguard_m > 0.12 and self.hob != "gas"
         p.box("appliance", self.width_m, (0, _HOB_Y - 0.01), (back, 0))
@@ -160,27 +160,27 @@ class Stove:
                         p.box("dark", 0.23, (0, 0.025), (0.105, 0.117))
 
 
-def gas_range(p: Parts, rng: Random) -> str:
+def gas_range(p: Parts, rng: Choices) -> str:
     Stove(rng.pick((0.6, 0.76, 0.76, 0.9)), "gas", rng.pick((0, 0.05, rng.uniform(0.15, 0.28)))).build(p, rng)
     return "stove"
 
 
-def coil_range(p: Parts, rng: Random) -> str:
+def coil_range(p: Parts, rng: Choices) -> str:
     Stove(rng.pick((0.52, 0.61, 0.76, 0.76)), "coil", rng.uniform(0.16, 0.28)).build(p, rng)
     return "stove"
 
 
-def glass_top_range(p: Parts, rng: Random) -> str:
+def glass_top_range(p: Parts, rng: Choices) -> str:
     Stove(rng.pick((0.6, 0.76, 0.76)), "glass", rng.pick((0, rng.uniform(0.16, 0.28)))).build(p, rng)
     return "stove"
 
 
-def range_cooker(p: Parts, rng: Random) -> str:
+def range_cooker(p: Parts, rng: Choices) -> str:
     Stove(rng.uniform(0.9, 1.15), "gas", rng.pick((0, 0.06)), ovens=2).build(p, rng)
     return "stove"
 
 
-def dishwasher(p: Parts, rng: Random) -> str:
+def dishwasher(p: Parts, rng: Choices) -> str:
     x, fascia_y = (-0.3, 0.3), rng.uniform(0.72, 0.78)
     p.box("appliance", x, (0.1, 0.86), (-0.55, 0))
     p.box("dark", x, (0, 0.1), (-0.55, -0.04))
@@ -194,7 +194,7 @@ def dishwasher(p: Parts, rng: Random) -> str:
     return "dishwasher"
 
 
-def front_loader(p: Parts, rng: Random) -> str:
+def front_loader(p: Parts, rng: Choices) -> str:
     scale = rng.random()
     half, height, depth = 0.298 + 0.045 * scale, 0.85 + 0.14 * scale, rng.uniform(0.55, 0.62) + 0.12 * scale
     p.box("appliance", 2 * half, (0, height), (-depth, 0), 0.015)
@@ -207,14 +207,14 @@ def front_loader(p: Parts, rng: Random) -> str:
     return "laundry"
 
 
-def top_loader(p: Parts, rng: Random) -> str:
+def top_loader(p: Parts, rng: Choices) -> str:
     width, depth = _console_cabinet(p, rng)
     p.box("dark", width - 0.13, (0.9, 0.911), (0.17 - depth, -0.035))
     p.box(rng.pick(("appliance", "appliance", "glass")), width - 0.145, (0.9, 0.92), (0.178 - depth, -0.043))
     return "laundry"
 
 
-def dryer(p: Parts, rng: Random) -> str:
+def dryer(p: Parts, rng: Choices) -> str:
     width, _ = _console_cabinet(p, rng)
     door, y = width * rng.uniform(0.65, 0.8), (rng.uniform(0.28, 0.38), 0.8)
     p.box("dark", door + 0.012, (y[0] - 0.006, y[1] + 0.006), (-0.01, 0.001))
@@ -223,7 +223,7 @@ def dryer(p: Parts, rng: Random) -> str:
     return "laundry"
 
 
-def slim_top_loader(p: Parts, rng: Random) -> str:
+def slim_top_loader(p: Parts, rng: Choices) -> str:
     """Its controls lie flat behind the lid."""
     width = rng.uniform(0.43, 0.5)
     p.box("appliance", width, (0, 0.88), (-0.6, 0), 0.02)
@@ -232,7 +232,7 @@ def slim_top_loader(p: Parts, rng: Random) -> str:
     return "laundry"
 
 
-def _console_cabinet(p: Parts, rng: Random) -> tuple[float, float]:
+def _console_cabinet(p: Parts, rng: Choices) -> tuple[float, float]:
     """A laundry machine with its controls on a panel at the back. Returns its width and depth."""
     width, depth, top = rng.uniform((0.64, 0.63, 1.05), (0.74, 0.72, 1.12))
     p.box("appliance", width, (0, 0.91), (-depth, 0), 0.02)
@@ -242,7 +242,7 @@ def _console_cabinet(p: Parts, rng: Random) -> tuple[float, float]:
     return width, depth
 
 
-def _microwave(p: Parts, rng: Random, size_m: np.ndarray, keypad: bool = True) -> None:
+def _microwave(p: Parts, rng: Choices, size_m: np.ndarray, keypad: bool = True) -> None:
     half, height, depth = size_m * (0.5, 1, 1)
     seam, margin = half - 0.13 * keypad, rng.uniform(0.025, 0.06)
     p.box("appliance", 2 * half, (0, height), (0.02 - depth, 0), 0.006)
@@ -257,19 +257,19 @@ def _microwave(p: Parts, rng: Random, size_m: np.ndarray, keypad: bool = True) -
             p.box("metal", (x, x + 0.022), (y, y + 0.016), (0, 0.022))
 
 
-def countertop(p: Parts, rng: Random) -> str:
+def countertop(p: Parts, rng: Choices) -> str:
     _microwave(p, rng, np.array([0.45, 0.26, 0.32]) * rng.uniform(1, 1.3) * rng.uniform(0.98, 1.04, 3))
     return "microwave"
 
 
-def over_the_range(p: Parts, rng: Random) -> str:
+def over_the_range(p: Parts, rng: Choices) -> str:
     size = rng.uniform((0.75, 0.39, 0.37), (0.765, 0.43, 0.41))
     _microwave(p, rng, size)
     p.box("dark", size[0] - 0.04, (size[1] - 0.025, size[1] - 0.012), (0, 0.023))
     return "range_microwave"
 
 
-def touch_door(p: Parts, rng: Random) -> str:
+def touch_door(p: Parts, rng: Choices) -> str:
     _microwave(p, rng, rng.uniform((0.46, 0.27, 0.33), (0.58, 0.34, 0.42)), keypad=False)
     return "microwave"
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.cabinetry import DOOR_STYLES, Unit
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.furniture.kitchens import Counter, WallUnits, units_across
@@ -20,12 +20,12 @@ from data_tools.synth.furniture.plumbing import (
 from data_tools.synth.parts import Parts
 
 
-def _vanity(p: Parts, rng: Random, units: tuple[Unit, ...]) -> None:
+def _vanity(p: Parts, rng: Choices, units: tuple[Unit, ...]) -> None:
     height, depth = rng.uniform((0.8, 0.5), (0.9, 0.58))
     Counter(units, rng.pick(DOOR_STYLES), height, depth, rng.uniform(0.02, 0.04), cut_out_m=0.45).build(p)
 
 
-def vanity(p: Parts, rng: Random) -> str:
+def vanity(p: Parts, rng: Choices) -> str:
     """With holes for one or two basins."""
     basin, drawers = Unit("sink", rng.uniform(0.58, 0.85)), Unit("drawers", rng.uniform(0.28, 0.42))
     layouts = ((basin,), (basin,), (basin, drawers), (drawers, basin, drawers), (basin, drawers, basin))
@@ -33,19 +33,19 @@ def vanity(p: Parts, rng: Random) -> str:
     return "vanity"
 
 
-def washstand(p: Parts, rng: Random) -> str:
+def washstand(p: Parts, rng: Choices) -> str:
     """A vanity for a basin that stands on top."""
     _vanity(p, rng, units_across(rng, rng.uniform(0.65, 1.4), ("drawers", "doors")))
     return "washstand"
 
 
-def medicine_cabinet(p: Parts, rng: Random) -> str:
+def medicine_cabinet(p: Parts, rng: Choices) -> str:
     units = (Unit("doors", rng.uniform(0.38, 0.75)),)
     WallUnits(units, rng.pick(DOOR_STYLES), rng.uniform(0.5, 0.75), rng.uniform(0.1, 0.17), rng.chance(0.4)).build(p)
     return "medicine_cabinet"
 
 
-def inset_basin(p: Parts, rng: Random) -> str:
+def inset_basin(p: Parts, rng: Choices) -> str:
     width, depth, shape = rng.uniform(0.47, 0.52), rng.uniform(0.42, 0.47), rng.pick((OVAL, OVAL, ROUNDED, 8))
     bowl = (width - 2 * INSET_RIM_M - 0.03, depth - INSET_DECK_M - INSET_RIM_M - 0.03)
     bowl_z, rim_y = (INSET_DECK_M - INSET_RIM_M) / 2, INSET_DEPTH_M + rng.uniform(0.008, 0.025)
@@ -56,7 +56,7 @@ def inset_basin(p: Parts, rng: Random) -> str:
     return "inset_basin"
 
 
-def vessel_basin(p: Parts, rng: Random) -> str:
+def vessel_basin(p: Parts, rng: Choices) -> str:
     width, depth, height = rng.uniform((0.36, 0.3, 0.1), (0.52, 0.36, 0.15))
     shape, foot = rng.pick((OVAL, OVAL, 8)), rng.uniform(0.7, 0.95)
     levels = ((foot, 0), (0.97, height * 0.6), (1, height))
@@ -66,7 +66,7 @@ def vessel_basin(p: Parts, rng: Random) -> str:
     return "vessel_basin"
 
 
-def _basin(p: Parts, rng: Random, rim_y: float) -> tuple[float, float]:
+def _basin(p: Parts, rng: Choices, rim_y: float) -> tuple[float, float]:
     """A basin with a deck for its tap. Returns its width and depth."""
     width, depth, shape = rng.uniform(0.46, 0.66), rng.uniform(0.38, 0.5), rng.pick((2.6, ROUNDED, 10))
     levels = ((0.6, 0.18), (0.9, 0.12), (1, 0.04), (1, 0))
@@ -77,7 +77,7 @@ def _basin(p: Parts, rng: Random, rim_y: float) -> tuple[float, float]:
     return width, depth
 
 
-def pedestal_basin(p: Parts, rng: Random) -> str:
+def pedestal_basin(p: Parts, rng: Choices) -> str:
     rim_y, shape, waist = rng.uniform(0.8, 0.88), rng.pick((OVAL, ROUNDED)), rng.uniform(0.14, 0.2)
     _basin(p, rng, rim_y)
     levels = ((waist + 0.08, 0), (waist + 0.01, 0.1), (waist, 0.45), (waist + 0.05, rim_y - 0.16))
@@ -85,20 +85,20 @@ def pedestal_basin(p: Parts, rng: Random) -> str:
     return "standing_basin"
 
 
-def wall_basin(p: Parts, rng: Random) -> str:
+def wall_basin(p: Parts, rng: Choices) -> str:
     _, depth = _basin(p, rng, 0.4)
     p.tube("chrome", [(0, 0.24, 0), (0, 0.06, 0), (0, 0.02, -0.05), (0, 0.08, -0.1), (0, 0.08, -depth / 2)], 0.018, 6)
     return "wall_basin"
 
 
-def console_basin(p: Parts, rng: Random) -> str:
+def console_basin(p: Parts, rng: Choices) -> str:
     width, depth = _basin(p, rng, 0.85)
     with p.both_sides():
         p.post("chrome", width * 0.36, depth * 0.28, 0.78, 0.015, sides=8)
     return "standing_basin"
 
 
-def _pan(p: Parts, rng: Random, length: float, foot_y: float = 0, skirted: bool = False) -> None:
+def _pan(p: Parts, rng: Choices, length: float, foot_y: float = 0, skirted: bool = False) -> None:
     """A toilet's bowl, seat and lid, reaching `length` from the wall at z = 0."""
     width, bowl, rim_y, shape = rng.uniform(0.35, 0.39), rng.uniform(0.42, 0.48), rng.uniform(0.38, 0.42), 2.4
     z, stem = length - bowl / 2, 0.8 if skirted else 0.58
@@ -118,7 +118,7 @@ def _pan(p: Parts, rng: Random, length: float, foot_y: float = 0, skirted: bool 
         )
 
 
-def _cistern(p: Parts, rng: Random, width: float, y: tuple[float, float], shape: float) -> None:
+def _cistern(p: Parts, rng: Choices, width: float, y: tuple[float, float], shape: float) -> None:
     levels = ((0.88, y[0]), (0.96, y[1] - 0.035), (1, y[1] - 0.033), (1, y[1] - 0.008), (0.95, y[1]))
     p.loft("porcelain", np.array([ring(width * scale, 0.2 * scale, level, shape, 0.1) for scale, level in levels]))
     if rng.chance(0.6):
@@ -127,24 +127,24 @@ def _cistern(p: Parts, rng: Random, width: float, y: tuple[float, float], shape:
         p.lathe("chrome", [(0.025, y[1] - 0.002), (0.025, y[1] + 0.004)], (0, 0, 0.1), sides=8)
 
 
-def close_coupled(p: Parts, rng: Random) -> str:
+def close_coupled(p: Parts, rng: Choices) -> str:
     _pan(p, rng, rng.uniform(0.69, 0.76))
     _cistern(p, rng, rng.uniform(0.39, 0.51), (0.37, rng.uniform(0.72, 0.82)), rng.pick((5, 10)))
     return "toilet"
 
 
-def one_piece(p: Parts, rng: Random) -> str:
+def one_piece(p: Parts, rng: Choices) -> str:
     _pan(p, rng, rng.uniform(0.68, 0.74), skirted=True)
     _cistern(p, rng, rng.uniform(0.37, 0.43), (0.28, rng.uniform(0.66, 0.78)), ROUNDED)
     return "toilet"
 
 
-def wall_hung(p: Parts, rng: Random) -> str:
+def wall_hung(p: Parts, rng: Choices) -> str:
     _pan(p, rng, rng.uniform(0.52, 0.58), foot_y=0.04, skirted=True)
     return "wall_toilet"
 
 
-def low_level(p: Parts, rng: Random) -> str:
+def low_level(p: Parts, rng: Choices) -> str:
     """Its cistern hangs above it, on a short pipe."""
     _pan(p, rng, rng.uniform(0.69, 0.74))
     _cistern(p, rng, rng.uniform(0.45, 0.52), (0.62, rng.uniform(0.92, 1.0)), 10)
@@ -152,12 +152,12 @@ def low_level(p: Parts, rng: Random) -> str:
     return "toilet"
 
 
-def _bath_tap(p: Parts, rng: Random, x: float, y: float) -> None:
+def _bath_tap(p: Parts, rng: Choices, x: float, y: float) -> None:
     with p.at((x, y, 0), "y", np.pi / 2):
         tap(p, rng, (0, 0, 0), rng.uniform(0.08, 0.12), 0.14)
 
 
-def alcove(p: Parts, rng: Random) -> str:
+def alcove(p: Parts, rng: Choices) -> str:
     length, width, height = rng.uniform((1.5, 0.7, 0.38), (1.75, 0.82, 0.58))
     p.box("porcelain", length, (0, 0.04), width)
     levels = ((0.03, 0.02), (0.03, height - 0.05), (0, height - 0.04), (0, height - 0.008), (0.015, height))
@@ -168,7 +168,7 @@ def alcove(p: Parts, rng: Random) -> str:
     return "bathtub"
 
 
-def drop_in(p: Parts, rng: Random) -> str:
+def drop_in(p: Parts, rng: Choices) -> str:
     """Sunk in a tiled deck."""
     length, width, height = rng.uniform((1.55, 0.85, 0.48), (1.85, 1.1, 0.58))
     shape, deck = rng.pick((2.4, ROUNDED)), [ring(length, width, y, 200) for y in (0, height)]
@@ -181,7 +181,7 @@ def drop_in(p: Parts, rng: Random) -> str:
     return "bathtub"
 
 
-def _tub(p: Parts, rng: Random, base_y: float, roll: float) -> tuple[float, float]:
+def _tub(p: Parts, rng: Choices, base_y: float, roll: float) -> tuple[float, float]:
     """A bath that stands clear of the walls, with a rim `roll` wide. Returns its length and width."""
     length, width, height = rng.uniform((1.5, 0.72, 0.55), (1.78, 0.84, 0.64))
     shape = rng.pick((2.4, 3, 6))
@@ -191,19 +191,19 @@ def _tub(p: Parts, rng: Random, base_y: float, roll: float) -> tuple[float, floa
     return length, width
 
 
-def freestanding(p: Parts, rng: Random) -> str:
+def freestanding(p: Parts, rng: Choices) -> str:
     _tub(p, rng, 0, rng.uniform(0.03, 0.05))
     return "freestanding_bathtub"
 
 
-def clawfoot(p: Parts, rng: Random) -> str:
+def clawfoot(p: Parts, rng: Choices) -> str:
     length, width = _tub(p, rng, 0.13, 0.055)
     with p.both_sides(), p.both_ends():
         p.rod("metal", (length * 0.27, 0.17, width * 0.22), (length * 0.3, 0, width * 0.32), 0.04, 0.55)
     return "freestanding_bathtub"
 
 
-def shower_curtain(p: Parts, rng: Random) -> str:
+def shower_curtain(p: Parts, rng: Choices) -> str:
     width, height = rng.uniform(0.4, 1.6), rng.uniform(1.6, 1.85)
     xs = np.linspace(0, width, round(width / rng.uniform(0.025, 0.045)))
     folds = np.sin(np.cumsum(rng.uniform(0.8, 1.8, len(xs)))) * rng.uniform(0.018, 0.035)
@@ -215,12 +215,12 @@ def shower_curtain(p: Parts, rng: Random) -> str:
     return "shower_curtain"
 
 
-def shower_rail(p: Parts, rng: Random) -> str:
+def shower_rail(p: Parts, rng: Choices) -> str:
     p.rod("chrome", (-0.75, 0, 0), (0.75, 0, 0), rng.uniform(0.011, 0.014))
     return "shower_rail"
 
 
-def shower_head(p: Parts, rng: Random) -> str:
+def shower_head(p: Parts, rng: Choices) -> str:
     """With its riser and valve."""
     reach, radius = rng.uniform(0.15, 0.35), rng.uniform(0.04, 0.11)
     p.rod("chrome", (0, 0, 0), (0, 0, 0.04), 0.07, sides=12)
@@ -229,12 +229,12 @@ def shower_head(p: Parts, rng: Random) -> str:
     return "shower_head"
 
 
-def shower_wall(p: Parts, rng: Random) -> str:
+def shower_wall(p: Parts, rng: Choices) -> str:
     p.box(rng.pick(("wall:tile", "wall:tile", "porcelain")), 1.5, 1.5, 0.008)
     return "backsplash:shower"
 
 
-def shower_stall(p: Parts, rng: Random) -> str:
+def shower_stall(p: Parts, rng: Choices) -> str:
     """A tray in a frame. Clear glass is left out, since what lies behind it shows."""
     width, depth, bar = *rng.uniform(0.78, (1.15, 0.9)), rng.uniform(0.008, 0.018)
     tray = [ring(width, depth, y, SQUARE) for y in (0, 0.1)]
@@ -249,7 +249,7 @@ def shower_stall(p: Parts, rng: Random) -> str:
     return "shower_stall"
 
 
-def towel_rail(p: Parts, rng: Random) -> str:
+def towel_rail(p: Parts, rng: Choices) -> str:
     half, count = rng.uniform(0.22, 0.38), rng.count(1, 2)
     p.tube("chrome", [(-half, 0, 0), (-half, 0, 0.06), (half, 0, 0.06), (half, 0, 0)], 0.008, sides=6)
     span = (2 * half - 0.06) / count
@@ -259,13 +259,13 @@ def towel_rail(p: Parts, rng: Random) -> str:
     return "towel_rail"
 
 
-def toilet_roll(p: Parts, rng: Random) -> str:
+def toilet_roll(p: Parts, rng: Choices) -> str:
     p.tube("chrome", [(-0.075, 0, 0), (-0.075, 0, 0.07), (0.06, 0, 0.07)], 0.006, sides=4)
     p.rod("paper", (-0.05, 0, 0.07), (0.05, 0, 0.07), rng.uniform(0.04, 0.058), sides=12)
     return "toilet_roll"
 
 
-def laundry_basket(p: Parts, rng: Random) -> str:
+def laundry_basket(p: Parts, rng: Choices) -> str:
     width, depth, height = rng.uniform((0.36, 0.3, 0.26), (0.58, 0.4, 0.6))
     levels = ((0.82, 0), (1, height), (0.94, height), (0.8, 0.03))
     p.loft(rng.pick(("plastic", "wicker")), np.array([ring(width * s, depth * s, y, ROUNDED) for s, y in levels]))

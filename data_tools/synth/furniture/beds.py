@@ -2,27 +2,36 @@
 
 import numpy as np
 
-from data_tools.seeding import Random
+from data_tools.synth.choices import Attribute, Choices
 from data_tools.synth.furniture.joinery import drawers, feet, infill, rails
+from data_tools.synth.furniture.kind import NO_OR_YES, YES_OR_NO, Kind
 from data_tools.synth.parts import Parts
 
+_BOARDS = ("panel", "slats", "ladder")
 
-def panel(p: Parts, rng: Random) -> str:
+
+def panel(p: Parts, rng: Choices) -> str:
     """Wooden posts, with a headboard and often a footboard."""
     width, length = _mattress_size(rng)
     deck = _side_rails(p, rng, "wood", width, length)
-    style, post = rng.pick(("panel", "panel", "slats", "ladder")), rng.uniform(0.022, 0.04)
-    foot = rng.pick((deck, deck + rng.uniform(0.1, 0.5)))
-    _ends(p, rng, "wood", width, length, deck, (rng.uniform(0.85, 1.35), foot), style, post)
+    style, post = rng.attribute("headboard", rng.pick(("panel", *_BOARDS))), rng.uniform(0.022, 0.04)
+    foot = deck + rng.uniform(0.1, 0.5)
+    foot = foot if rng.attribute("footboard", rng.pick(NO_OR_YES)) else deck
+    head = _head(rng, rng.uniform(0.85, 1.35), deck)
+    _ends(p, rng, "wood", width, length, deck, (head, min(foot, head)), style, post)
     _bedding(p, rng, width, length, deck)
     return "bed"
 
 
-def metal(p: Parts, rng: Random) -> str:
+def metal(p: Parts, rng: Choices) -> str:
     width, length = _mattress_size(rng)
-    deck, head = _side_rails(p, rng, "metal", width, length), rng.uniform(0.9, 1.3)
+    deck = _side_rails(p, rng, "metal", width, length)
+    head = _head(rng, rng.uniform(0.9, 1.3), deck)
     arch, bars = rng.pick((0, rng.uniform(0.05, 0.2))), rng.count(5, 11)
-    for z, height in ((-length / 2 - 0.02, head), (length / 2 + 0.02, head - rng.uniform(0.15, 0.42))):
+    for z, height in (
+        (-length / 2 - 0.02, head),
+        (length / 2 + 0.02, max(head - rng.uniform(0.15, 0.42), deck + 0.05)),
+    ):
         rail = [(share * width / 2, height - arch * share**2, z) for share in np.linspace(-1, 1, bars)]
         p.tube("metal", [(-width / 2, 0, z), *rail, (width / 2, 0, z)], 0.016)
         for point in rail[1:-1]:
@@ -31,28 +40,30 @@ def metal(p: Parts, rng: Random) -> str:
     return "bed"
 
 
-def platform(p: Parts, rng: Random) -> str:
+def platform(p: Parts, rng: Choices) -> str:
     """A low, wide deck."""
     width, length = _mattress_size(rng)
     ledge, lift = rng.uniform(0.02, 0.16), rng.uniform(0.04, 0.2)
-    deck = lift + rng.uniform(0.05, 0.16)
+    deck = _deck(rng, lift + rng.uniform(0.05, 0.16))
+    lift = min(lift, deck - 0.05)
     feet(p, rng, width, length, lift)
     p.box("wood", width + 2 * ledge, (lift, deck), (-length / 2, length / 2 + ledge))
-    if rng.chance(0.85):
+    if rng.attribute("headboard", rng.chance(0.85)):
         with p.at((0, lift, -length / 2), "x", -rng.pick((0, rng.uniform(0.04, 0.2)))):
-            p.box("wood", width + 2 * ledge, (0, rng.uniform(0.55, 0.9)), (-rng.uniform(0.03, 0.2), 0))
+            head = _head(rng, lift + rng.uniform(0.55, 0.9), deck)
+            p.box("wood", width + 2 * ledge, (0, head - lift), (-rng.uniform(0.03, 0.2), 0))
     _bedding(p, rng, width, length, deck)
     return "bed"
 
 
-def divan(p: Parts, rng: Random) -> str:
+def divan(p: Parts, rng: Choices) -> str:
     """An upholstered base, with a padded headboard or none."""
     width, length = _mattress_size(rng)
-    lift, deck = rng.uniform(0.02, 0.14), rng.uniform(0.28, 0.42)
+    lift, deck = rng.uniform(0.02, 0.14), _deck(rng, rng.uniform(0.28, 0.42))
     feet(p, rng, width, length, lift)
     p.box("fabric", width + 0.02, (lift, deck), length + 0.02, 0.025)
-    if rng.chance(0.7):
-        head, z = rng.uniform(0.95, 1.4), (-length / 2 - rng.uniform(0.06, 0.14), -length / 2)
+    if rng.attribute("headboard", rng.chance(0.7)):
+        head, z = _head(rng, rng.uniform(0.95, 1.4), deck), (-length / 2 - rng.uniform(0.06, 0.14), -length / 2)
         edges = np.linspace(-0.5, 0.5, rng.pick((2, 2, 3, 6, 9))) * (width + rng.uniform(0.02, 0.2))
         for index in range(len(edges) - 1):
             p.box("fabric", (edges[index], edges[index + 1]), (lift, head), z, 0.03)
@@ -60,24 +71,25 @@ def divan(p: Parts, rng: Random) -> str:
     return "bed"
 
 
-def storage(p: Parts, rng: Random) -> str:
+def storage(p: Parts, rng: Choices) -> str:
     """Drawers below; a headboard, or a day bed's three sides."""
     width, length = _mattress_size(rng)
-    deck, head = rng.uniform(0.28, 0.46), rng.uniform(0.8, 1.1)
+    deck = _deck(rng, rng.uniform(0.28, 0.46))
+    head = _head(rng, rng.uniform(0.8, 1.1), deck)
     with p.at((0, 0, 0), "y", np.pi / 2):
         for x in ((-length / 2, 0.0), (0.0, length / 2)):
             drawers(p, "wood", x, (0, deck), width + 0.06, rng.count(1, 2))
     p.box("wood", width + 0.06, (0, head), (-length / 2 - rng.uniform(0.03, 0.22), -length / 2))
-    if width < 1.15 and rng.chance(0.6):
+    if rng.attribute("sides", width < 1.15 and rng.chance(0.6)):
         p.box("wood", (-width / 2 - 0.05, -width / 2 - 0.01), (0, head), length)
         p.box("wood", width + 0.06, (0, head), (length / 2, length / 2 + 0.04))
     _bedding(p, rng, width, length, deck, drape=False)
     return "bed"
 
 
-def four_poster(p: Parts, rng: Random) -> str:
+def four_poster(p: Parts, rng: Choices) -> str:
     width, length = _mattress_size(rng)
-    deck, height = _side_rails(p, rng, "wood", width, length), rng.uniform(1.45, 2.15)
+    deck, height = _side_rails(p, rng, "wood", width, length), rng.length("height", rng.uniform(1.45, 2.15))
     post = rng.uniform(0.022, 0.04)
     _ends(p, rng, "wood", width, length, deck, (rng.uniform(0.95, 1.3), deck + 0.2), "panel", post)
     with p.both_sides(), p.both_ends():
@@ -88,9 +100,10 @@ def four_poster(p: Parts, rng: Random) -> str:
     return "bed"
 
 
-def bunk(p: Parts, rng: Random) -> str:
-    width, length, finish = rng.uniform(0.82, 1.0), rng.uniform(1.9, 2.03), rng.pick(("wood", "wood", "metal"))
-    decks, post = (rng.uniform(0.24, 0.36), rng.uniform(1.12, 1.35)), rng.uniform(0.02, 0.035)
+def bunk(p: Parts, rng: Choices) -> str:
+    width, length = rng.length("width", rng.uniform(0.82, 1.0)), rng.length("depth", rng.uniform(1.9, 2.03))
+    finish, lower = rng.pick(("wood", "wood", "metal")), rng.uniform(0.24, 0.36)
+    decks, post = (lower, max(rng.length("height", rng.uniform(1.12, 1.35)), 0.9)), rng.uniform(0.02, 0.035)
     height, style = decks[1] + rng.uniform(0.35, 0.45), rng.pick(("ladder", "slats", "panel"))
     for deck in decks:
         p.box(finish, width + 0.06, (deck - 0.1, deck), length + 0.02)
@@ -106,19 +119,29 @@ def bunk(p: Parts, rng: Random) -> str:
     return "bed"
 
 
-def _mattress_size(rng: Random) -> tuple[float, float]:
-    return rng.pick((0.9, 0.99, 1.2, 1.37, 1.4, 1.52, 1.6, 1.8, 1.93)) + rng.normal(0, 0.015), rng.uniform(1.88, 2.06)
+def _mattress_size(rng: Choices) -> tuple[float, float]:
+    width = rng.pick((0.9, 0.99, 1.2, 1.37, 1.4, 1.52, 1.6, 1.8, 1.93)) + rng.normal(0, 0.015)
+    return rng.length("width", width), rng.length("depth", rng.uniform(1.88, 2.06))
 
 
-def _side_rails(p: Parts, rng: Random, finish: str, width: float, length: float) -> float:
-    deck = rng.uniform(0.28, 0.42)
+def _deck(rng: Choices, height: float) -> float:
+    """What the mattress lies on."""
+    return rng.length("deck_height", height)
+
+
+def _head(rng: Choices, height: float, deck: float) -> float:
+    return max(rng.length("height", height), deck + 0.15)
+
+
+def _side_rails(p: Parts, rng: Choices, finish: str, width: float, length: float) -> float:
+    deck = _deck(rng, rng.uniform(0.28, 0.42))
     p.box(finish, width + 0.05, (deck - (rng.uniform(0.08, 0.2) if finish == "wood" else 0.05), deck), length + 0.04)
     return deck
 
 
 def _ends(
     p: Parts,
-    rng: Random,
+    rng: Choices,
     finish: str,
     width: float,
     length: float,
@@ -135,7 +158,7 @@ def _ends(
                 infill(p, rng, finish, width + post, (deck - 0.05, height), style, 0.02)
 
 
-def _bedding(p: Parts, rng: Random, width: float, length: float, deck: float, drape: bool = True) -> None:
+def _bedding(p: Parts, rng: Choices, width: float, length: float, deck: float, drape: bool = True) -> None:
     """A mattress, a duvet and pillows."""
     top = deck + rng.uniform(0.16, 0.28)
     p.box("sheet", width, (deck - 0.01, top), length, 0.05)
@@ -153,3 +176,15 @@ def _bedding(p: Parts, rng: Random, width: float, length: float, deck: float, dr
         for x in (np.arange(count) - (count - 1) / 2) * width / count:
             with p.at((x, top + 0.06 + 0.14 * np.sin(lean), 0.25 + 0.2 * row - length / 2), "x", lean + 0.3 * row):
                 p.cushion(finish, min(0.7, width / count - 0.06) - 0.15 * row, rng.uniform(0.13, 0.19), 0.42, 0.9)
+
+
+_DECK_M = {"deck_height": (0.16, 0.56)}
+_FRAME: dict[str, tuple[Attribute, ...]] = {"headboard": _BOARDS, "footboard": NO_OR_YES, "posts": NO_OR_YES}
+KINDS = (
+    Kind("bed", "divan", divan, {"headboard": YES_OR_NO}, _DECK_M),
+    Kind("bed", "wooden", panel, _FRAME, _DECK_M, variants={("posts", True): four_poster}),
+    Kind("bed", "platform", platform, {"headboard": YES_OR_NO}, _DECK_M),
+    Kind("bed", "metal", metal, {}, _DECK_M),
+    Kind("bed", "storage", storage, {"sides": NO_OR_YES}, _DECK_M),
+    Kind("bed", "bunk", bunk, built_side="right"),
+)

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.parts import Parts
 
 type Front = Literal["drawer", "door", "glazed", "mirrored", "niche"]
@@ -28,7 +28,7 @@ class CaseStyle:
     overhang_m: float  # of the top
 
     @classmethod
-    def draw(cls, rng: Random, legs: float = 0.4, finish: str = "") -> CaseStyle:
+    def draw(cls, rng: Choices, legs: float = 0.4, finish: str = "") -> CaseStyle:
         """`legs` is the chance that it stands on them."""
         finish = finish or rng.pick(("wood", "cabinet"))
         return cls(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.parts import Parts
 
@@ -10,19 +10,19 @@ _CLOTH_M = 0.004
 _STEPS_A_PLEAT = 5
 
 
-def panel(p: Parts, rng: Random) -> str:
+def panel(p: Parts, rng: Choices) -> str:
     _pleated(p, rng, rng.uniform(0.35, 0.7), rng.uniform(1.7, 2.4), rng.uniform(0.07, 0.12))
     return "curtain_panel"
 
 
-def tied_back(p: Parts, rng: Random) -> str:
+def tied_back(p: Parts, rng: Choices) -> str:
     waist = rng.uniform(0.3, 0.5)
     gather = ((0, waist + 0.15), (rng.uniform(0.3, 0.42), waist), (0.55, 0.8), (1, 1))
     _pleated(p, rng, rng.uniform(0.45, 0.8), rng.uniform(1.7, 2.4), rng.uniform(0.07, 0.12), gather)
     return "curtain_panel"
 
 
-def drawn(p: Parts, rng: Random) -> str:
+def drawn(p: Parts, rng: Choices) -> str:
     width, height = rng.uniform(1.3, 2.8), rng.uniform(1.6, 2.4)
     _pleated(p, rng, width, height, rng.uniform(0.11, 0.2))
     if rng.chance(0.6):
@@ -30,13 +30,13 @@ def drawn(p: Parts, rng: Random) -> str:
     return "curtain_drawn"
 
 
-def valance(p: Parts, rng: Random) -> str:
+def valance(p: Parts, rng: Choices) -> str:
     """A short curtain across the top of a window."""
     _pleated(p, rng, rng.uniform(1.0, 2.0), rng.uniform(0.5, 0.6), rng.uniform(0.08, 0.14))
     return "valance"
 
 
-def pinch_pleated(p: Parts, rng: Random) -> str:
+def pinch_pleated(p: Parts, rng: Choices) -> str:
     """It spreads towards its hem."""
     _pleated(p, rng, rng.uniform(0.45, 0.8), rng.uniform(1.8, 2.4), 0.09, ((0, 1), (0.9, 0.75), (1, 0.8)))
     return "curtain_panel"
@@ -44,7 +44,7 @@ def pinch_pleated(p: Parts, rng: Random) -> str:
 
 def _pleated(
     p: Parts,
-    rng: Random,
+    rng: Choices,
     width: float,
     height: float,
     pleat_m: float,

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.parts import Parts
 
 
-def panel_radiator(p: Parts, rng: Random) -> str:
+def panel_radiator(p: Parts, rng: Choices) -> str:
     width, height, depth = rng.uniform(0.5, 1.7), rng.uniform(0.42, 0.68), rng.uniform(0.07, 0.12)
     p.box("white", width, (0.08, height + 0.08), (0, depth - 0.01))
     for x in np.linspace(0.03 - width / 2, width / 2 - 0.03, round(width / 0.045)):
@@ -16,7 +16,7 @@ def panel_radiator(p: Parts, rng: Random) -> str:
     return "radiator"
 
 
-def column_radiator(p: Parts, rng: Random) -> str:
+def column_radiator(p: Parts, rng: Choices) -> str:
     count, height, depth = rng.count(8, 22), rng.uniform(0.5, 0.8), rng.uniform(0.11, 0.2)
     width, finish = count * 0.06, rng.pick(("white", "white", "steel"))
     for x in np.linspace(0.02 - width / 2, width / 2 - 0.02, count):
@@ -27,7 +27,7 @@ def column_radiator(p: Parts, rng: Random) -> str:
     return "radiator"
 
 
-def convector(p: Parts, rng: Random) -> str:
+def convector(p: Parts, rng: Choices) -> str:
     """A casing with a grille."""
     width, height, depth = rng.uniform(0.7, 1.8), rng.uniform(0.2, 0.65), rng.uniform(0.08, 0.2)
     p.box("white", width, (0, height), (0, depth), 0.01)
@@ -36,7 +36,7 @@ def convector(p: Parts, rng: Random) -> str:
     return "radiator"
 
 
-def mantelpiece(p: Parts, rng: Random) -> str:
+def mantelpiece(p: Parts, rng: Choices) -> str:
     width, height, depth = rng.uniform(1.15, 1.7), rng.uniform(1.05, 1.35), rng.uniform(0.2, 0.3)
     finish, leg = rng.pick(("white", "white", "wood", "stone")), rng.uniform(0.13, 0.22)
     _firebox(p, rng, rng.pick(("stone:slip", "tile", "brick", "dark")), width - 0.1, height - 0.06, depth - 0.07)
@@ -50,7 +50,7 @@ def mantelpiece(p: Parts, rng: Random) -> str:
     return "fireplace"
 
 
-def masonry(p: Parts, rng: Random) -> str:
+def masonry(p: Parts, rng: Choices) -> str:
     width, height, depth = rng.uniform(1.3, 1.9), rng.uniform(1.15, 1.5), rng.uniform(0.2, 0.35)
     finish, hearth = rng.pick(("brick", "brick", "stone")), rng.uniform(0.04, 0.28)
     p.box(finish, width, (0, hearth), (0, depth + rng.uniform(0.15, 0.32)))
@@ -60,7 +60,7 @@ def masonry(p: Parts, rng: Random) -> str:
     return "fireplace"
 
 
-def electric(p: Parts, rng: Random) -> str:
+def electric(p: Parts, rng: Choices) -> str:
     """A glazed fire in a plain surround."""
     width, height, depth = rng.uniform(0.9, 1.4), rng.uniform(0.8, 1.1), rng.uniform(0.22, 0.35)
     p.box("cabinet", width - 0.06, (0, height - 0.04), (0, depth - 0.03))
@@ -75,7 +75,7 @@ def _valve(p: Parts, width: float, depth: float) -> None:
     p.tube("chrome", [(x - 0.06, 0.12, depth / 2), (x, 0.12, depth / 2), (x, 0, depth / 2)], 0.012, sides=6)
 
 
-def _firebox(p: Parts, rng: Random, finish: str, width: float, height: float, depth: float) -> None:
+def _firebox(p: Parts, rng: Choices, finish: str, width: float, height: float, depth: float) -> None:
     """A wall round a sooty opening, with logs in it."""
     half, lintel = width * rng.uniform(0.2, 0.29), height * rng.uniform(0.56, 0.7)
     with p.both_sides():

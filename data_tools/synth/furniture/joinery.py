@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.parts import Parts, Span
 
 
-def frame_finish(rng: Random, metal_chance: float = 0.3) -> str:
+def frame_finish(rng: Choices, metal_chance: float = 0.3) -> str:
     return "metal" if rng.chance(metal_chance) else "wood"
 
 
 def four_legs(
-    p: Parts, rng: Random, finish: str, width: float, depth: float, height: float, radius: float, splay: float = 0
+    p: Parts, rng: Choices, finish: str, width: float, depth: float, height: float, radius: float, splay: float = 0
 ) -> None:
     """Legs within the corners of a width × depth frame; the feet stand `splay` further out."""
     x, z = width / 2 - radius, depth / 2 - radius
@@ -25,7 +25,7 @@ def four_legs(
             p.rod(finish, (x, height, z), (x + splay, 0, z + splay), radius, taper, 4 if style == "square" else 8)
 
 
-def feet(p: Parts, rng: Random, width: float, depth: float, height: float) -> None:
+def feet(p: Parts, rng: Choices, width: float, depth: float, height: float) -> None:
     """Short legs or a plinth, under a body that starts at `height`."""
     inset = rng.uniform(0.03, 0.14)
     if height < 0.09 and rng.chance(0.3):
@@ -54,7 +54,7 @@ def drawers(p: Parts, finish: str, x: tuple[float, float], y: tuple[float, float
         p.box("metal", (middle - 0.05, middle + 0.05), (grip - 0.007, grip + 0.007), (front, front + 0.03))
 
 
-def infill(p: Parts, rng: Random, finish: str, width: float, y: tuple[float, float], style: str, bar: float) -> None:
+def infill(p: Parts, rng: Choices, finish: str, width: float, y: tuple[float, float], style: str, bar: float) -> None:
     """What fills a chair back or a bed end between its posts, in the plane z = 0."""
     low, high = y
     rail = min(rng.uniform(0.03, 0.11), (high - low) / 2)
@@ -79,7 +79,7 @@ def infill(p: Parts, rng: Random, finish: str, width: float, y: tuple[float, flo
             p.rod(finish, (-width / 2 + 0.02, low + 0.02, 0), (width / 2 - 0.02, high - rail, 0), bar, sides=4)
 
 
-def star_base(p: Parts, rng: Random, finish: str, radius: float, height: float, castors: bool) -> None:
+def star_base(p: Parts, rng: Choices, finish: str, radius: float, height: float, castors: bool) -> None:
     """A column on radiating feet."""
     hub = rng.uniform(0.09, 0.2)
     p.rod(finish, (0, hub - 0.03, 0), (0, height, 0), rng.uniform(0.022, 0.04))
@@ -89,7 +89,7 @@ def star_base(p: Parts, rng: Random, finish: str, radius: float, height: float, 
             p.box("dark", 0.045, (0, 0.055), (radius - 0.035, radius + 0.02), 0.02)
 
 
-def shelves(p: Parts, rng: Random, width: float, y: tuple[float, float], z: Span, count: int, books: bool) -> None:
+def shelves(p: Parts, rng: Choices, width: float, y: tuple[float, float], z: Span, count: int, books: bool) -> None:
     """An open case with `count` compartments."""
     back, front = z if isinstance(z, tuple) else (-z / 2, z / 2)
     with p.both_sides():
@@ -106,3 +106,9 @@ def shelves(p: Parts, rng: Random, width: float, y: tuple[float, float], z: Span
                 top = level + min(rng.uniform(0.14, 0.3), levels[1] - levels[0] - 0.02)
                 p.box(f"books:{rng.count(1, 3)}", (x, end), (level + 0.02, top), (back + 0.02, front - 0.03))
             x = end
+
+
+def round_pad(p: Parts, finish: str, radius: float, low: float, high: float, edge: float = 0.012) -> None:
+    turn = np.linspace(0, np.pi / 2, 3)
+    radii, drops = radius - edge * (1 - np.sin(turn)), edge * (1 - np.cos(turn))
+    p.lathe(finish, [*zip(radii, low + drops, strict=True), *zip(radii[::-1], high - drops[::-1], strict=True)])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.furniture import cabinetry
 from data_tools.synth.furniture.cabinetry import DOOR_STYLES, FRONT_M, DoorStyle, Interval, Unit, UnitKind
 from data_tools.synth.furniture.family import Family
@@ -81,7 +81,7 @@ class WallUnits:
             cabinetry.doors(p, self.style, x, y, grip_y=0.12, glazed=unit.kind == "glazed")
 
 
-def units_across(rng: Random, width_m: float, kinds: tuple[UnitKind, ...] = _BASE_KINDS) -> tuple[Unit, ...]:
+def units_across(rng: Choices, width_m: float, kinds: tuple[UnitKind, ...] = _BASE_KINDS) -> tuple[Unit, ...]:
     """Units of the usual widths, adjusted to fill `width_m`."""
     widths = [rng.pick((0.4, 0.45, 0.5, 0.6, 0.76, 0.8, 0.9))]
     while sum(widths) < width_m - 0.25:
@@ -89,18 +89,18 @@ def units_across(rng: Random, width_m: float, kinds: tuple[UnitKind, ...] = _BAS
     return tuple(Unit(rng.pick(kinds), width * width_m / sum(widths)) for width in widths)
 
 
-def _run_length(rng: Random, least_m: float, most_m: float) -> float:
+def _run_length(rng: Choices, least_m: float, most_m: float) -> float:
     """Even in ratio, so that every length has a model that needs little stretching."""
     return float(np.exp(rng.uniform(np.log(least_m), np.log(most_m))))
 
 
-def base_run(p: Parts, rng: Random) -> str:
+def base_run(p: Parts, rng: Choices) -> str:
     counter = Counter(units_across(rng, _run_length(rng, 0.32, 3.8)), rng.pick(DOOR_STYLES))
     counter.build(p)
     return f"base_run:{counter.style}"
 
 
-def sink_run(p: Parts, rng: Random) -> str:
+def sink_run(p: Parts, rng: Choices) -> str:
     """With a hole for the sink, and often a bay for a dishwasher beside it."""
     width = _run_length(rng, 0.95, 3.9)
     wet = [Unit("sink", rng.pick((0.62, 0.8, 0.86, 0.9)))]
@@ -114,7 +114,7 @@ def sink_run(p: Parts, rng: Random) -> str:
     return f"sink_run:{counter.style}"
 
 
-def island(p: Parts, rng: Random) -> str:
+def island(p: Parts, rng: Choices) -> str:
     """Or a peninsula. Stools go at its back."""
     bar = rng.pick((0.03, rng.uniform(0.2, 0.35), rng.uniform(0.2, 0.35)))
     units = units_across(rng, rng.uniform(1.0, 2.5))
@@ -129,7 +129,7 @@ def island(p: Parts, rng: Random) -> str:
     return f"island:{counter.style}"
 
 
-def butcher_block(p: Parts, rng: Random) -> str:
+def butcher_block(p: Parts, rng: Choices) -> str:
     """An island on legs."""
     width, depth, style = rng.uniform(0.9, 1.7), rng.uniform(0.6, 0.8), rng.pick(DOOR_STYLES)
     four_legs(p, rng, "cabinet", width - 0.06, depth - 0.1, 0.86, 0.035)
@@ -141,33 +141,33 @@ def butcher_block(p: Parts, rng: Random) -> str:
     return f"island:{style}"
 
 
-def wall_run(p: Parts, rng: Random) -> str:
+def wall_run(p: Parts, rng: Choices) -> str:
     return _wall_run(p, rng, ("doors",))
 
 
-def glazed_run(p: Parts, rng: Random) -> str:
+def glazed_run(p: Parts, rng: Choices) -> str:
     return _wall_run(p, rng, ("doors", "glazed"))
 
 
-def display_run(p: Parts, rng: Random) -> str:
+def display_run(p: Parts, rng: Choices) -> str:
     """Glazed throughout."""
     return _wall_run(p, rng, ("glazed",))
 
 
-def _wall_run(p: Parts, rng: Random, kinds: tuple[UnitKind, ...]) -> str:
+def _wall_run(p: Parts, rng: Choices, kinds: tuple[UnitKind, ...]) -> str:
     style = rng.pick(DOOR_STYLES)
     WallUnits(units_across(rng, _run_length(rng, 0.3, 3.6), kinds), style, 0.8, cornice=style == "raised").build(p)
     return f"wall_run:{style}"
 
 
-def bridge(p: Parts, rng: Random) -> str:
+def bridge(p: Parts, rng: Choices) -> str:
     """A short cabinet above a stove or a refrigerator."""
     style, units = rng.pick(DOOR_STYLES), (Unit("doors", rng.uniform(0.64, 0.92)),)
     WallUnits(units, style, rng.uniform(0.3, 0.55), cornice=style == "raised").build(p)
     return f"bridge:{style}"
 
 
-def pantry(p: Parts, rng: Random) -> str:
+def pantry(p: Parts, rng: Choices) -> str:
     style, half, split = rng.pick(DOOR_STYLES), rng.uniform(0.23, 0.45), rng.pick((0.87, 1.37, 1.45))
     x, height = (-half, half), rng.uniform(2.1, 2.25)
     p.box("cabinet", x, (0.1, height), (-0.58, 0))
@@ -178,19 +178,19 @@ def pantry(p: Parts, rng: Random) -> str:
     return f"pantry:{style}"
 
 
-def single_bowl(p: Parts, rng: Random) -> str:
+def single_bowl(p: Parts, rng: Choices) -> str:
     return _inset_sink(p, rng, rng.uniform(0.54, 0.76), (1,))
 
 
-def double_bowl(p: Parts, rng: Random) -> str:
+def double_bowl(p: Parts, rng: Choices) -> str:
     return _inset_sink(p, rng, rng.uniform(0.74, 0.84), (0.5, 0.5))
 
 
-def bowl_and_a_half(p: Parts, rng: Random) -> str:
+def bowl_and_a_half(p: Parts, rng: Choices) -> str:
     return _inset_sink(p, rng, rng.uniform(0.68, 0.8), (0.66, 0.34))
 
 
-def _inset_sink(p: Parts, rng: Random, width: float, bowl_shares: tuple[float, ...]) -> str:
+def _inset_sink(p: Parts, rng: Choices, width: float, bowl_shares: tuple[float, ...]) -> str:
     finish, depth, rim_y = rng.pick(("steel", "steel", "porcelain")), rng.uniform(0.5, 0.54), INSET_DEPTH_M + 0.006
     bowl_depth, bowl_z = depth - INSET_DECK_M - INSET_RIM_M - 0.02, (INSET_DECK_M - INSET_RIM_M) / 2
     left = -width / 2
@@ -204,12 +204,12 @@ def _inset_sink(p: Parts, rng: Random, width: float, bowl_shares: tuple[float, .
     return "kitchen_sink"
 
 
-def backsplash(p: Parts, rng: Random) -> str:
+def backsplash(p: Parts, rng: Choices) -> str:
     p.box(rng.pick(("tile", "tile", "countertop")), 1.5, 0.46, 0.008)
     return "backsplash"
 
 
-def hood(p: Parts, rng: Random) -> str:
+def hood(p: Parts, rng: Choices) -> str:
     """A slim one, under a cabinet."""
     height = rng.uniform(0.12, 0.18)
     p.loft("appliance", np.array([_slice(0.76, 0.48, 0), _slice(0.76, 0.48, 0.04), _slice(0.76, 0.33, height)]))
@@ -217,7 +217,7 @@ def hood(p: Parts, rng: Random) -> str:
     return "hood"
 
 
-def chimney_hood(p: Parts, rng: Random) -> str:
+def chimney_hood(p: Parts, rng: Choices) -> str:
     shoulder = rng.uniform(0.07, 0.3)
     levels = ((0.76, 0.5, 0), (0.76, 0.5, 0.05), (0.28, 0.26, shoulder), (0.28, 0.26, 0.85))
     p.loft("steel", np.array([_slice(*level) for level in levels]))
@@ -229,7 +229,7 @@ def _slice(width: float, depth: float, y: float) -> list[tuple[float, float, flo
     return [(-width / 2, y, 0), (width / 2, y, 0), (width / 2, y, depth), (-width / 2, y, depth)]
 
 
-def kettle(p: Parts, rng: Random) -> str:
+def kettle(p: Parts, rng: Choices) -> str:
     finish, radius, height = (
         rng.pick(("steel", "plastic", "appliance")),
         rng.uniform(0.07, 0.1),
@@ -242,7 +242,7 @@ def kettle(p: Parts, rng: Random) -> str:
     return "kitchen_item"
 
 
-def toaster(p: Parts, rng: Random) -> str:
+def toaster(p: Parts, rng: Choices) -> str:
     width, height = rng.uniform(0.25, 0.34), rng.uniform(0.17, 0.2)
     p.box(rng.pick(("steel", "appliance")), width, (0, height), 0.17, 0.03)
     with p.both_ends():
@@ -250,7 +250,7 @@ def toaster(p: Parts, rng: Random) -> str:
     return "kitchen_item"
 
 
-def coffee_maker(p: Parts, rng: Random) -> str:
+def coffee_maker(p: Parts, rng: Choices) -> str:
     width, height = rng.uniform(0.17, 0.24), rng.uniform(0.28, 0.36)
     p.box("casing", width, (0, 0.03), 0.24)
     p.box("casing", width, (0, height), (-0.12, -0.03))
@@ -259,7 +259,7 @@ def coffee_maker(p: Parts, rng: Random) -> str:
     return "kitchen_item"
 
 
-def pot(p: Parts, rng: Random) -> str:
+def pot(p: Parts, rng: Choices) -> str:
     radius, height = rng.uniform(0.08, 0.13), rng.uniform(0.05, 0.17)
     profile = [(radius * 0.9, 0), (radius, height), (radius - 0.005, height), (radius * 0.85, 0.01)]
     p.lathe(rng.pick(("steel", "dark", "plastic")), profile, sides=14)
@@ -267,7 +267,7 @@ def pot(p: Parts, rng: Random) -> str:
     return "pan"
 
 
-def bottles(p: Parts, rng: Random) -> str:
+def bottles(p: Parts, rng: Choices) -> str:
     for index in range(rng.count(1, 3)):
         radius, height = rng.uniform(0.022, 0.04), rng.uniform(0.12, 0.3)
         profile = [(radius, 0), (radius, height * rng.uniform(0.6, 0.8)), (0.012, height * 0.86), (0.012, height)]
@@ -280,7 +280,7 @@ def bottles(p: Parts, rng: Random) -> str:
     return "bottles"
 
 
-def jars(p: Parts, rng: Random) -> str:
+def jars(p: Parts, rng: Choices) -> str:
     finish, radius, height = rng.pick(("ceramic", "steel", "glass", "hard")), rng.uniform(0.04, 0.065), 0.22
     for index in range(rng.count(1, 3)):
         height *= rng.uniform(0.7, 0.95)
@@ -290,14 +290,14 @@ def jars(p: Parts, rng: Random) -> str:
     return "kitchen_item"
 
 
-def utensils(p: Parts, rng: Random) -> str:
+def utensils(p: Parts, rng: Choices) -> str:
     p.lathe(rng.pick(("ceramic", "steel")), [(0.055, 0), (0.06, 0.16)], sides=10)
     for x, z in rng.uniform(-0.07, 0.07, (rng.count(3, 7), 2)):
         p.rod(rng.pick(("wood", "dark")), (0, 0.05, 0), (x, rng.uniform(0.26, 0.34), z), 0.004, 3, sides=4)
     return "kitchen_item"
 
 
-def fruit_bowl(p: Parts, rng: Random) -> str:
+def fruit_bowl(p: Parts, rng: Choices) -> str:
     radius = rng.uniform(0.11, 0.16)
     p.lathe("hard", [(0.05, 0), (radius * 0.8, 0.03), (radius, 0.08), (radius * 0.8, 0.05)], sides=14)
     for x, z in rng.uniform(-radius / 2, radius / 2, (rng.count(2, 6), 2)):
@@ -306,14 +306,14 @@ def fruit_bowl(p: Parts, rng: Random) -> str:
     return "kitchen_item"
 
 
-def dish_rack(p: Parts, rng: Random) -> str:
+def dish_rack(p: Parts, rng: Choices) -> str:
     p.box(rng.pick(("plastic", "steel")), 0.4, (0, rng.uniform(0.04, 0.1)), 0.3)
     for x in np.linspace(-0.15, rng.uniform(0, 0.15), rng.count(3, 6)):
         p.rod("porcelain", (x, 0.13, 0), (x + 0.012, 0.133, 0), rng.uniform(0.08, 0.115), sides=12)
     return "kitchen_item"
 
 
-def packets(p: Parts, rng: Random) -> str:
+def packets(p: Parts, rng: Choices) -> str:
     left = 0.0
     for index in range(rng.count(1, 3)):
         width, height, depth = rng.uniform((0.06, 0.08, 0.05), (0.2, 0.3, 0.12))
@@ -322,14 +322,14 @@ def packets(p: Parts, rng: Random) -> str:
     return "packets"
 
 
-def paper_towels(p: Parts, rng: Random) -> str:
+def paper_towels(p: Parts, rng: Choices) -> str:
     radius = rng.uniform(0.045, 0.065)
     p.lathe("paper", [(radius, 0.012), (radius, 0.28)], sides=10)
     p.lathe("metal", [(0.075, 0), (0.075, 0.012), (0.008, 0.012), (0.008, 0.32)], sides=10)
     return "kitchen_item"
 
 
-def pedal_bin(p: Parts, rng: Random) -> str:
+def pedal_bin(p: Parts, rng: Choices) -> str:
     radius = rng.uniform(0.1, 0.18)
     height, finish = radius * rng.uniform(2.5, 3.8), rng.pick(("steel", "plastic", "appliance"))
     p.lathe(finish, [(radius * 0.85, 0), (radius, height), (radius * 0.6, height + 0.03)], sides=rng.pick((4, 14)))

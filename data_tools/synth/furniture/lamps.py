@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.parts import Parts, Point
 
 
-def table_lamp(p: Parts, rng: Random) -> str:
+def table_lamp(p: Parts, rng: Choices) -> str:
     height = rng.uniform(0.36, 0.75)
     radius, neck = height * rng.uniform(0.22, 0.33), height * rng.uniform(0.52, 0.65)
     body = rng.pick((np.full(5, 0.012), rng.uniform(0.012, 0.05, 5), np.array((0.6, 1, 0.9, 0.5, 0.2)) * radius * 0.55))
@@ -18,7 +18,7 @@ def table_lamp(p: Parts, rng: Random) -> str:
     return "table_lamp"
 
 
-def floor_lamp(p: Parts, rng: Random) -> str:
+def floor_lamp(p: Parts, rng: Choices) -> str:
     height, radius = rng.uniform(1.4, 1.82), rng.uniform(0.15, 0.24)
     _stand(p, rng, 0.14, height - 0.08)
     if rng.chance(0.3):  # an uplighter
@@ -28,7 +28,7 @@ def floor_lamp(p: Parts, rng: Random) -> str:
     return "floor_lamp"
 
 
-def tripod_lamp(p: Parts, rng: Random) -> str:
+def tripod_lamp(p: Parts, rng: Choices) -> str:
     height, finish, reach = rng.uniform(1.35, 1.65), rng.pick(("wood", "metal")), rng.uniform(0.25, 0.33)
     with p.around(3):
         p.rod(finish, (0, height - 0.22, 0), (0, 0.003, reach), 0.014)
@@ -36,7 +36,7 @@ def tripod_lamp(p: Parts, rng: Random) -> str:
     return "floor_lamp"
 
 
-def desk_lamp(p: Parts, rng: Random) -> str:
+def desk_lamp(p: Parts, rng: Choices) -> str:
     finish, height, reach = rng.pick(("metal", "plastic", "casing")), rng.uniform(0.34, 0.52), rng.uniform(0.1, 0.22)
     p.lathe(finish, [(0.08, 0), (0.075, 0.02), (0.01, 0.03)], sides=12)
     p.tube(finish, [(0, 0.01, 0), (0, height * 0.6, -rng.uniform(0, 0.1)), (0, height, reach)], 0.008, sides=6)
@@ -45,7 +45,7 @@ def desk_lamp(p: Parts, rng: Random) -> str:
     return "desk_lamp"
 
 
-def pendant(p: Parts, rng: Random) -> str:
+def pendant(p: Parts, rng: Choices) -> str:
     radius, drop = rng.uniform(0.1, 0.28), rng.uniform(0.15, 0.55)
     _cord(p, drop + 0.02)
     if rng.chance(0.5):
@@ -56,7 +56,7 @@ def pendant(p: Parts, rng: Random) -> str:
     return "pendant"
 
 
-def chandelier(p: Parts, rng: Random) -> str:
+def chandelier(p: Parts, rng: Choices) -> str:
     reach, low, finish = rng.uniform(0.18, 0.34), -rng.uniform(0.45, 0.75), rng.pick(("brass", "metal", "chrome"))
     _cord(p, -low)
     p.lathe(
@@ -76,14 +76,14 @@ def chandelier(p: Parts, rng: Random) -> str:
     return "pendant"
 
 
-def flush(p: Parts, rng: Random) -> str:
+def flush(p: Parts, rng: Choices) -> str:
     radius, depth = rng.uniform(0.13, 0.24), rng.uniform(0.07, 0.14)
     p.lathe(rng.pick(("metal", "brass", "white")), [(radius, 0), (radius, -0.025)])
     p.lathe("bulb", [(radius * 0.92, -0.02), (radius * 0.8, -depth * 0.65), (radius * rng.uniform(0.2, 0.7), -depth)])
     return "ceiling_lamp"
 
 
-def light_panel(p: Parts, rng: Random) -> str:
+def light_panel(p: Parts, rng: Choices) -> str:
     """A fluorescent fitting."""
     width, depth = rng.uniform(0.58, 0.88), rng.pick((0.16, 0.3, 0.6))
     p.box("white", width, (-0.045, 0), depth)
@@ -91,7 +91,7 @@ def light_panel(p: Parts, rng: Random) -> str:
     return "light_panel"
 
 
-def sconce(p: Parts, rng: Random) -> str:
+def sconce(p: Parts, rng: Choices) -> str:
     finish, radius = rng.pick(("metal", "brass")), rng.uniform(0.06, 0.1)
     p.box(finish, 0.08, (-0.13, 0), (0, 0.015))
     p.tube(finish, [(0, -0.07, 0.01), (0, -0.08, radius + 0.02), (0, 0.02, radius + 0.03)], 0.008, sides=6)
@@ -100,12 +100,12 @@ def sconce(p: Parts, rng: Random) -> str:
     return "sconce"
 
 
-def _stand(p: Parts, rng: Random, foot: float, height: float) -> None:
+def _stand(p: Parts, rng: Choices, foot: float, height: float) -> None:
     profile = [(foot, 0), (foot * 0.95, 0.02), (0.014, rng.uniform(0.03, 0.08)), (0.012, height)]
     p.lathe(rng.pick(("metal", "metal", "brass", "wood")), profile, sides=12)
 
 
-def _shade(p: Parts, rng: Random, radius: float, low: float, high: float) -> None:
+def _shade(p: Parts, rng: Choices, radius: float, low: float, high: float) -> None:
     """A drum, a cone or a bell."""
     top = radius * rng.pick((1, rng.uniform(0.45, 0.9), rng.uniform(0.45, 0.9)))
     waist = (radius + top) / 2 - (radius - top) * rng.pick((0, 0.2))

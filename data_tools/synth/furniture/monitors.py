@@ -1,11 +1,11 @@
 """Computer monitor families. The screen faces +z."""
 
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.parts import Parts
 
 
-def on_column(p: Parts, rng: Random) -> str:
+def on_column(p: Parts, rng: Choices) -> str:
     lift, foot = rng.uniform(0.07, 0.15), rng.uniform(0.09, 0.12)
     height = _panel(p, rng, "casing", lift)
     if rng.chance(0.5):
@@ -16,7 +16,7 @@ def on_column(p: Parts, rng: Random) -> str:
     return "monitor"
 
 
-def all_in_one(p: Parts, rng: Random) -> str:
+def all_in_one(p: Parts, rng: Choices) -> str:
     lift, finish = rng.uniform(0.06, 0.09), rng.pick(("steel", "white"))
     height = _panel(p, rng, finish, lift, chin=0.055)
     p.box(finish, 0.18, (0, 0.008), (-0.12, 0.06))
@@ -25,7 +25,7 @@ def all_in_one(p: Parts, rng: Random) -> str:
     return "monitor"
 
 
-def on_easel(p: Parts, rng: Random) -> str:
+def on_easel(p: Parts, rng: Choices) -> str:
     lift = rng.uniform(0.07, 0.13)
     height = _panel(p, rng, "casing", lift)
     p.rod("metal", (0, 0.01, -0.08), (0, lift + height / 2, -0.02), 0.016)
@@ -34,7 +34,7 @@ def on_easel(p: Parts, rng: Random) -> str:
     return "monitor"
 
 
-def _panel(p: Parts, rng: Random, finish: str, lift: float, chin: float = 0.008) -> float:
+def _panel(p: Parts, rng: Choices, finish: str, lift: float, chin: float = 0.008) -> float:
     """Returns its height."""
     width, aspect = rng.pick(((rng.uniform(0.35, 0.42), 0.78), *[(rng.uniform(0.44, 0.66), 0.58)] * 2))
     height, bezel = width * aspect + chin, rng.uniform(0.008, 0.022)

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from data_tools.frames import transform
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.parts import Parts
 
@@ -18,22 +18,22 @@ _BEHIND_M = 0.09
 _LEAF_M = 0.04  # a door's thickness
 
 type Range = tuple[float, float]
-type Leaf = Callable[[Parts, Random, str, float, float], None]  # of a finish, a width and a height, centred on z = 0
+type Leaf = Callable[[Parts, Choices, str, float, float], None]  # of a finish, a width and a height, centred on z = 0
 
 
-def flush(p: Parts, rng: Random) -> str:
+def flush(p: Parts, rng: Choices) -> str:
     return _single_door(p, rng, _flush_leaf)
 
 
-def panelled(p: Parts, rng: Random) -> str:
+def panelled(p: Parts, rng: Choices) -> str:
     return _single_door(p, rng, _panelled_leaf)
 
 
-def glazed(p: Parts, rng: Random) -> str:
+def glazed(p: Parts, rng: Choices) -> str:
     return _single_door(p, rng, _glazed_leaf)
 
 
-def leaf(p: Parts, rng: Random) -> str:
+def leaf(p: Parts, rng: Choices) -> str:
     """Without a casing, to stand open. Its hinge is at -x."""
     width, draw = _door_width(rng), rng.pick((_flush_leaf, _flush_leaf, *[_panelled_leaf] * 3, _glazed_leaf))
     draw(p, rng, _door_finish(rng), width, _door_height(rng))
@@ -42,7 +42,7 @@ def leaf(p: Parts, rng: Random) -> str:
     return "open_door"
 
 
-def double(p: Parts, rng: Random) -> str:
+def double(p: Parts, rng: Choices) -> str:
     width, height, finish = rng.uniform(0.55, 0.8), _door_height(rng), _door_finish(rng)
     with p.both_sides(), p.at((-width / 2, 0, -_LEAF_M / 2)):
         rng.pick((_flush_leaf, _panelled_leaf, _glazed_leaf, _glazed_leaf))(p, rng, finish, width - 0.008, height)
@@ -51,7 +51,7 @@ def double(p: Parts, rng: Random) -> str:
     return "wide_door"
 
 
-def sliding(p: Parts, rng: Random) -> str:
+def sliding(p: Parts, rng: Choices) -> str:
     """A closet's two leaves, one behind the other."""
     width, height, finish = rng.uniform(0.6, 0.92), _door_height(rng), _door_finish(rng)
     with p.copies([_shift(-width / 2, -0.05), _shift(width / 2, -0.01)]):
@@ -62,7 +62,7 @@ def sliding(p: Parts, rng: Random) -> str:
     return "wide_door"
 
 
-def bifold(p: Parts, rng: Random) -> str:
+def bifold(p: Parts, rng: Choices) -> str:
     """A closet's two or four narrow leaves."""
     count, width, height, finish = rng.pick((2, 4, 4)), rng.uniform(0.3, 0.45), _door_height(rng), _door_finish(rng)
     with p.copies([_shift(x, -_LEAF_M / 2) for x in (np.arange(count) - (count - 1) / 2) * width]):
@@ -73,29 +73,29 @@ def bifold(p: Parts, rng: Random) -> str:
     return "wide_door"
 
 
-def sash(p: Parts, rng: Random) -> str:
+def sash(p: Parts, rng: Choices) -> str:
     count, height = rng.pick((1, 1, 1, 2, 2, 3)), rng.uniform(0.9, 1.65)
     panes = rng.pick(((1, 1), (1, 1), (2, 1), (2, 2), (3, 2)))
     return _window(p, rng, count * rng.uniform(0.6, 0.95), height, count, (0, 0.5, 1), panes)
 
 
-def casement(p: Parts, rng: Random) -> str:
+def casement(p: Parts, rng: Choices) -> str:
     count, height = rng.pick((1, 2, 2, 2, 3, 4)), rng.uniform(0.8, 1.5)
     rails, panes = rng.pick(((0, 1), (0, 1), (0, 0.72, 1))), rng.pick(((1, 1), (1, 1), (1, 1), (1, 3), (2, 3)))
     return _window(p, rng, count * rng.uniform(0.48, 0.75), height, count, rails, panes)
 
 
-def picture(p: Parts, rng: Random) -> str:
+def picture(p: Parts, rng: Choices) -> str:
     return _window(p, rng, rng.uniform(1.2, 2.9), rng.uniform(1.0, 1.8), rng.count(1, 3), (0, 1), (1, 1))
 
 
-def small(p: Parts, rng: Random) -> str:
+def small(p: Parts, rng: Choices) -> str:
     """As over a bath or a sink."""
     width = rng.uniform(0.45, 1.2)
     return _window(p, rng, width, rng.uniform(0.5, 0.95), 1 + (width > 0.75), (0, 1), (1, 1))
 
 
-def french(p: Parts, rng: Random) -> str:
+def french(p: Parts, rng: Choices) -> str:
     count, panes = rng.pick((2, 2, 2, 3)), rng.pick(((1, 1), (1, 1), (2, 5), (1, 4)))
     _window(p, rng, count * rng.uniform(0.65, 1.0), rng.uniform(1.95, 2.1), count, (0, 1), panes)
     return "french_window"
@@ -121,20 +121,20 @@ def _shift(x: float, z: float) -> np.ndarray:
     return transform(np.eye(3), np.array([x, 0, z]))
 
 
-def _door_width(rng: Random) -> float:
+def _door_width(rng: Choices) -> float:
     return rng.pick((0.66, 0.71, 0.76, 0.76, 0.81, 0.81, 0.83, 0.86, 0.91)) + rng.uniform(-0.01, 0.01)
 
 
-def _door_height(rng: Random) -> float:
+def _door_height(rng: Choices) -> float:
     """Of the leaf."""
     return rng.pick((1.98, 2.0, 2.03, 2.03, 2.03, 2.03, 2.04, 2.04, 2.06, 2.1, 2.13))
 
 
-def _door_finish(rng: Random) -> str:
+def _door_finish(rng: Choices) -> str:
     return rng.pick(("trim", "trim", "wood"))
 
 
-def _single_door(p: Parts, rng: Random, draw: Leaf) -> str:
+def _single_door(p: Parts, rng: Choices, draw: Leaf) -> str:
     width, height, finish = _door_width(rng), _door_height(rng), _door_finish(rng)
     with p.at((0, 0, -_LEAF_M / 2)):
         draw(p, rng, finish, width - 0.012, height - 0.006)
@@ -145,7 +145,7 @@ def _single_door(p: Parts, rng: Random, draw: Leaf) -> str:
     return "door"
 
 
-def _door_casing(p: Parts, rng: Random, leaf_finish: str, width: float, height: float) -> None:
+def _door_casing(p: Parts, rng: Choices, leaf_finish: str, width: float, height: float) -> None:
     """Around a clear `width` and `height`, with a dark back that shows in the gaps."""
     finish, side = rng.pick(("trim", leaf_finish)), rng.uniform(0.04, 0.09)
     with p.both_sides():
@@ -154,7 +154,7 @@ def _door_casing(p: Parts, rng: Random, leaf_finish: str, width: float, height: 
     p.box("dark", width + side, (0, height + side / 2), (-_BEHIND_M, -0.075))
 
 
-def _handle(p: Parts, rng: Random, x: float, z: float) -> None:
+def _handle(p: Parts, rng: Choices, x: float, z: float) -> None:
     """A lever or a knob, on the face at `z`."""
     y, tip = rng.uniform(0.92, 1.05), z + PROUD_M
     if rng.chance(0.3):
@@ -165,11 +165,11 @@ def _handle(p: Parts, rng: Random, x: float, z: float) -> None:
         p.tube("metal", [(x, y, z), (x, y, z + 0.02), (x, y, tip - 0.015), (x, y, tip)], np.array([3, 1, 3, 2]) / 100)
 
 
-def _flush_leaf(p: Parts, _rng: Random, finish: str, width: float, height: float) -> None:
+def _flush_leaf(p: Parts, _rng: Choices, finish: str, width: float, height: float) -> None:
     p.box(finish, width, (0, height), _LEAF_M)
 
 
-def _panelled_leaf(p: Parts, rng: Random, finish: str, width: float, height: float) -> None:
+def _panelled_leaf(p: Parts, rng: Choices, finish: str, width: float, height: float) -> None:
     rails = rng.pick(
         ((0, 1), (0, 0.42, 1), (0, 0.42, 1), (0, 0.4, 0.82, 1), (0, 0.4, 0.82, 1), (0, 0.25, 0.5, 0.75, 1))
     )
@@ -180,7 +180,7 @@ def _panelled_leaf(p: Parts, rng: Random, finish: str, width: float, height: flo
             p.box(finish, (left + 0.025, right - 0.025), (low + 0.025, high - 0.025), 0.032)
 
 
-def _glazed_leaf(p: Parts, rng: Random, finish: str, width: float, height: float) -> None:
+def _glazed_leaf(p: Parts, rng: Choices, finish: str, width: float, height: float) -> None:
     rails, panes = rng.pick(((0, 1), (0, 0.45, 1))), rng.pick(((1, 1), (2, 3), (3, 3), (2, 4)))
     *solid, (x, y) = _framed(p, finish, width, height, 1, rails, rng.uniform(0.09, 0.14))
     p.box(rng.pick(("glass", "landscape")), x, y, 0.008)
@@ -189,7 +189,7 @@ def _glazed_leaf(p: Parts, rng: Random, finish: str, width: float, height: float
         p.box(finish, *cell, 0.014)
 
 
-def _louvred_leaf(p: Parts, _rng: Random, finish: str, width: float, height: float) -> None:
+def _louvred_leaf(p: Parts, _rng: Choices, finish: str, width: float, height: float) -> None:
     p.box(finish, width - 0.01, (0.005, height - 0.005), 0.004)
     for x, (low, high) in _framed(p, finish, width, height, 1, (0, 0.45, 1), 0.05):
         for y in np.arange(low + 0.01, high - 0.02, 0.06):
@@ -220,7 +220,7 @@ def _glazing_bars(p: Parts, finish: str, x: Range, y: Range, z: Range, panes: tu
 
 
 def _window(
-    p: Parts, rng: Random, width: float, height: float, columns: int, rails: tuple[float, ...], panes: tuple[int, int]
+    p: Parts, rng: Choices, width: float, height: float, columns: int, rails: tuple[float, ...], panes: tuple[int, int]
 ) -> str:
     """Its pane shows the outdoors, so that the whole opening's pixels are the window's."""
     side, frame = rng.uniform(0.025, 0.09), rng.pick(("trim", "trim", "trim", "trim", "metal"))
@@ -237,7 +237,7 @@ def _window(
     return "window"
 
 
-def _venetian_blind(p: Parts, rng: Random, width: float, height: float) -> None:
+def _venetian_blind(p: Parts, rng: Choices, width: float, height: float) -> None:
     hem, pitch = height * rng.pick((0, 0, rng.uniform(0.1, 0.8))), rng.uniform(0.035, 0.06)
     finish, cover = rng.pick(("trim", "blind")), rng.uniform(0.35, 0.92)
     p.box("trim", width, (height - 0.05, height), (-0.02, 0.03))
@@ -245,7 +245,7 @@ def _venetian_blind(p: Parts, rng: Random, width: float, height: float) -> None:
         p.box(finish, width - 0.01, (y, y + pitch * cover), (-0.004, 0.004))
 
 
-def _vertical_blind(p: Parts, rng: Random, width: float, height: float) -> None:
+def _vertical_blind(p: Parts, rng: Choices, width: float, height: float) -> None:
     turn, finish = rng.uniform(0.15, 0.75), rng.pick(("trim", "blind"))
     p.box("trim", width, (height - 0.05, height), (-0.03, 0.04))
     for x in np.arange(0.045 - width / 2, width * rng.pick((0.5, 0.5, rng.uniform(-0.2, 0.4))) - 0.04, 0.085):
@@ -253,7 +253,7 @@ def _vertical_blind(p: Parts, rng: Random, width: float, height: float) -> None:
             p.box(finish, 0.088, (0.01, height - 0.05), 0.002)
 
 
-def _roller_blind(p: Parts, rng: Random, width: float, height: float) -> None:
+def _roller_blind(p: Parts, rng: Choices, width: float, height: float) -> None:
     hem, finish = height * rng.pick((0.02, *rng.uniform(0.25, 0.85, 2))), rng.pick(("blind", "blind", "sheet"))
     p.rod(finish, (-width / 2, height - 0.03, 0), (width / 2, height - 0.03, 0), 0.025)
     p.box(finish, width - 0.02, (hem, height - 0.03), (-0.012, -0.008))

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.parts import Parts
 
 _UP = np.array((0, 1, 0))
 
 
-def bushy(p: Parts, rng: Random) -> str:
+def bushy(p: Parts, rng: Choices) -> str:
     """A shrub, or a small tree."""
     height = _height(rng)
     soil = _pot(p, rng, height)
@@ -28,7 +28,7 @@ def bushy(p: Parts, rng: Random) -> str:
     return _role(height)
 
 
-def arching(p: Parts, rng: Random) -> str:
+def arching(p: Parts, rng: Choices) -> str:
     """A palm, a fern or broad leaves on long stalks."""
     height = _height(rng)
     soil = _pot(p, rng, height)
@@ -43,7 +43,7 @@ def arching(p: Parts, rng: Random) -> str:
     return _role(height)
 
 
-def bouquet(p: Parts, rng: Random) -> str:
+def bouquet(p: Parts, rng: Choices) -> str:
     vase, spread = rng.uniform(0.13, 0.25), rng.uniform(0.08, 0.17)
     p.lathe(
         rng.pick(("ceramic", "glass")), [(0.04, 0), (0.06, vase * 0.4), (0.035, vase * 0.85), (0.045, vase)], sides=10
@@ -56,7 +56,7 @@ def bouquet(p: Parts, rng: Random) -> str:
     return "plant_small"
 
 
-def spiky(p: Parts, rng: Random) -> str:
+def spiky(p: Parts, rng: Choices) -> str:
     """Upright blades."""
     height = rng.uniform(0.35, 1.1)
     soil = _pot(p, rng, height * 1.2)
@@ -71,7 +71,7 @@ def spiky(p: Parts, rng: Random) -> str:
     return _role(height)
 
 
-def _height(rng: Random) -> float:
+def _height(rng: Choices) -> float:
     return rng.pick((rng.uniform(0.25, 0.55), rng.uniform(0.8, 1.85)))
 
 
@@ -79,7 +79,7 @@ def _role(height: float) -> str:
     return "plant_small" if height < 0.65 else "plant_large"
 
 
-def _pot(p: Parts, rng: Random, plant_height: float) -> float:
+def _pot(p: Parts, rng: Choices, plant_height: float) -> float:
     """Returns the height of the soil."""
     radius = 0.035 + plant_height * rng.uniform(0.07, 0.1)
     rim = radius * rng.uniform(1.4, 2)

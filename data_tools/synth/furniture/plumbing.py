@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.parts import Parts, Point
 
 INSET_DEPTH_M = 0.17  # from the underside of an inset sink to the worktop
@@ -31,7 +31,7 @@ def hollow(p: Parts, finish: str, outside: Sequence[np.ndarray], mouth: np.ndarr
     p.lathe("metal", [(0.025, -0.004), (0.025, 0.002)], centre + drop, sides=8)
 
 
-def tap(p: Parts, rng: Random, foot: Point, height: float, reach: float) -> None:
+def tap(p: Parts, rng: Choices, foot: Point, height: float, reach: float) -> None:
     """A swan neck or a straight spout that points to +z, with one lever or two knobs."""
     with p.at(foot):
         if rng.chance(0.5):

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.joinery import drawers, feet, four_legs, frame_finish, shelves
 from data_tools.synth.parts import Parts
 
 
-def bookcase(p: Parts, rng: Random) -> str:
+def bookcase(p: Parts, rng: Choices) -> str:
     height = rng.uniform(0.8, 2.1)
     shelves(p, rng, rng.uniform(0.6, 1.5), (0, height), rng.uniform(0.26, 0.4), round(height / 0.36), books=True)
     return "storage"
 
 
-def cupboard(p: Parts, rng: Random) -> str:
+def cupboard(p: Parts, rng: Choices) -> str:
     doors, door_width = rng.count(2, 4), rng.uniform(0.35, 0.5)
     height, depth = rng.pick((rng.uniform(0.75, 1.1), rng.uniform(1.7, 2.15))), rng.uniform(0.38, 0.6)
     p.box("wood", doors * door_width, (0, height), (-depth, 0))
@@ -25,17 +25,17 @@ def cupboard(p: Parts, rng: Random) -> str:
     return "storage"
 
 
-def chest_of_drawers(p: Parts, rng: Random) -> str:
+def chest_of_drawers(p: Parts, rng: Choices) -> str:
     _chest(p, rng, rng.uniform(0.45, 1.5), rng.uniform(0.7, 1.3), rng.uniform(0.4, 0.55))
     return "storage"
 
 
-def nightstand(p: Parts, rng: Random) -> str:
+def nightstand(p: Parts, rng: Choices) -> str:
     _chest(p, rng, rng.uniform(0.38, 0.56), rng.uniform(0.45, 0.66), rng.uniform(0.34, 0.45))
     return "nightstand"
 
 
-def tv_stand(p: Parts, rng: Random) -> str:
+def tv_stand(p: Parts, rng: Choices) -> str:
     width, height, depth = rng.uniform(1.0, 1.9), rng.uniform(0.4, 0.75), rng.uniform(0.42, 0.58)
     if rng.chance(0.5):
         _chest(p, rng, width, height, depth)
@@ -44,7 +44,7 @@ def tv_stand(p: Parts, rng: Random) -> str:
     return "tv_stand"
 
 
-def stool(p: Parts, rng: Random) -> str:
+def stool(p: Parts, rng: Choices) -> str:
     """Or a pouffe."""
     side, height = rng.uniform(0.32, 0.55), rng.uniform(0.35, 0.48)
     lift = rng.pick((0.04, height - 0.06))
@@ -53,7 +53,7 @@ def stool(p: Parts, rng: Random) -> str:
     return "floor_item"
 
 
-def plant(p: Parts, rng: Random) -> str:
+def plant(p: Parts, rng: Choices) -> str:
     size = rng.pick((rng.uniform(0.2, 0.4), rng.uniform(0.7, 1.5)))
     pot = size * 0.12 + 0.03
     p.lathe("ceramic", [(pot * 0.7, 0), (pot, pot * 1.8), (pot * 0.85, pot * 1.8)], sides=12)
@@ -65,7 +65,7 @@ def plant(p: Parts, rng: Random) -> str:
     return "small_item" if size < 0.5 else "floor_item"
 
 
-def lamp(p: Parts, rng: Random) -> str:
+def lamp(p: Parts, rng: Choices) -> str:
     height = rng.pick((rng.uniform(0.35, 0.6), rng.uniform(1.3, 1.75)))
     shade, belly = rng.uniform(0.1, 0.16) + height * 0.04, rng.uniform(0.012, 0.08) if height < 1 else 0.012
     stem = [(shade * 0.65, 0), (shade * 0.6, 0.02), (0.015, 0.03), (belly, height * 0.25), (0.01, height - shade)]
@@ -74,7 +74,7 @@ def lamp(p: Parts, rng: Random) -> str:
     return "small_item" if height < 1 else "floor_item"
 
 
-def vessel(p: Parts, rng: Random) -> str:
+def vessel(p: Parts, rng: Choices) -> str:
     """A cup, bowl, bottle, vase or bin."""
     radius, height = rng.pick(((0.04, 0.1), (0.11, 0.07), (0.04, 0.27), (0.08, 0.28), (0.15, 0.38)))
     wobble = rng.uniform(0.4, 1, 5) if radius < 0.1 and height > 0.2 else np.linspace(0.7, 1, 5)
@@ -83,7 +83,7 @@ def vessel(p: Parts, rng: Random) -> str:
     return "floor_item" if radius > 0.12 else "small_item"
 
 
-def stack(p: Parts, rng: Random) -> str:
+def stack(p: Parts, rng: Choices) -> str:
     """Books and papers, or cardboard boxes."""
     large, y = rng.chance(0.35), 0.0
     for index in range(rng.count(1, 2 if large else 4)):
@@ -95,7 +95,7 @@ def stack(p: Parts, rng: Random) -> str:
     return "floor_item" if large else "small_item"
 
 
-def computer(p: Parts, rng: Random) -> str:
+def computer(p: Parts, rng: Choices) -> str:
     """A laptop, or a monitor with its keyboard."""
     laptop = rng.chance(0.45)
     width = rng.uniform(0.3, 0.38) if laptop else rng.uniform(0.38, 0.56)
@@ -108,33 +108,33 @@ def computer(p: Parts, rng: Random) -> str:
     return "desk_item"
 
 
-def soft_heap(p: Parts, rng: Random) -> str:
+def soft_heap(p: Parts, rng: Choices) -> str:
     """A cushion, or folded clothes."""
     p.cushion("bedding", rng.uniform(0.25, 0.45), rng.uniform(0.07, 0.16), rng.uniform(0.22, 0.4), 0.7, wrinkles=rng)
     return "soft_item"
 
 
-def picture(p: Parts, rng: Random) -> str:
+def picture(p: Parts, rng: Choices) -> str:
     width, height, border = *rng.uniform(0.22, 0.95, 2), rng.uniform(0.005, 0.06)
     p.box("hard", width, height, (0, 0.022))
     p.box("picture", width - 2 * border, height - 2 * border, (0.005, 0.024))
     return "wall_item"
 
 
-def wall_shelf(p: Parts, rng: Random) -> str:
+def wall_shelf(p: Parts, rng: Choices) -> str:
     count = rng.count(1, 2)
     shelves(p, rng, rng.uniform(0.5, 1.2), (0, count * 0.3), 0.22, count, books=True)
     return "wall_item"
 
 
-def board(p: Parts, rng: Random) -> str:
+def board(p: Parts, rng: Choices) -> str:
     width, height = rng.uniform(1.2, 2.8), rng.uniform(0.9, 1.2)
     p.box("metal", width, height, (0, 0.02))
     p.box("board", width - 0.04, height - 0.04, (0.005, 0.022))
     return "board"
 
 
-def rug(p: Parts, rng: Random) -> str:
+def rug(p: Parts, rng: Choices) -> str:
     width = rng.uniform(1.3, 2.8)
     if rng.chance(0.2):
         p.lathe("rug", [(width * 0.4, 0), (width * 0.4, 0.006)], sides=32)
@@ -144,14 +144,14 @@ def rug(p: Parts, rng: Random) -> str:
     return "rug"
 
 
-def ceiling_lamp(p: Parts, rng: Random) -> str:
+def ceiling_lamp(p: Parts, rng: Choices) -> str:
     radius, drop = rng.uniform(0.14, 0.28), rng.pick((0.01, rng.uniform(0.15, 0.4)))
     p.rod("metal", (0, 0, 0), (0, -drop, 0), 0.006)
     p.lathe("shade", [(radius * rng.uniform(0.2, 1), -drop), (radius, -drop - rng.uniform(0.05, 0.18))])
     return "ceiling_lamp"
 
 
-def door(p: Parts, rng: Random) -> str:
+def door(p: Parts, rng: Choices) -> str:
     width, height, finish = rng.uniform(0.76, 0.92), rng.uniform(1.98, 2.08), rng.pick(("wood", "trim"))
     p.box(finish, width, (0, height), (0, 0.018))
     with p.both_sides():
@@ -163,7 +163,7 @@ def door(p: Parts, rng: Random) -> str:
     return "door"
 
 
-def window(p: Parts, rng: Random) -> str:
+def window(p: Parts, rng: Choices) -> str:
     """Its pane shows a lit outdoor picture; some have blinds or curtains."""
     width, height = rng.uniform(0.7, 2.1), rng.uniform(0.95, 1.4)
     p.box("outdoors", width, (0, height), (0, 0.016))
@@ -183,7 +183,7 @@ def window(p: Parts, rng: Random) -> str:
     return "window"
 
 
-def _chest(p: Parts, rng: Random, width: float, height: float, depth: float) -> None:
+def _chest(p: Parts, rng: Choices, width: float, height: float, depth: float) -> None:
     lift = rng.uniform(0.03, 0.14)
     feet(p, rng, width, depth, lift)
     edges, rows = np.linspace(-width / 2, width / 2, 2 + (width > 0.95)), max(1, round((height - lift) / 0.22))

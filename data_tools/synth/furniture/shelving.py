@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.furniture.joinery import shelves
 from data_tools.synth.parts import Parts
 
 
-def bookcase(p: Parts, rng: Random) -> str:
+def bookcase(p: Parts, rng: Choices) -> str:
     """Low or tall, of one bay or several."""
     height, depth = rng.pick((rng.uniform(0.75, 1.3), rng.uniform(1.6, 2.2), 2.02)), rng.uniform(0.26, 0.38)
     bays, bay = rng.pick((1, 1, 1, 2, 3)), rng.uniform(0.55, 0.92)
@@ -16,13 +16,13 @@ def bookcase(p: Parts, rng: Random) -> str:
     return "bookshelf"
 
 
-def cubbies(p: Parts, rng: Random) -> str:
+def cubbies(p: Parts, rng: Choices) -> str:
     side, rows = rng.uniform(0.35, 0.39), rng.count(2, 4)
     _filled_bays(p, rng, rng.count(2, 4), side, rows * side, rng.uniform(0.3, 0.4), rows)
     return "bookshelf"
 
 
-def rack(p: Parts, rng: Random) -> str:
+def rack(p: Parts, rng: Choices) -> str:
     """Boards between four posts."""
     width, height, depth = rng.uniform(0.6, 1.3), rng.uniform(0.9, 1.95), rng.uniform(0.3, 0.45)
     finish, levels = rng.pick(("metal", "wood")), np.linspace(0.1, height - 0.02, round(height / 0.4) + 1)
@@ -35,7 +35,7 @@ def rack(p: Parts, rng: Random) -> str:
     return "bookshelf"
 
 
-def ladder(p: Parts, rng: Random) -> str:
+def ladder(p: Parts, rng: Choices) -> str:
     """It leans on the wall, so that its shelves get shallower."""
     width, height, reach = rng.uniform(0.55, 0.85), rng.uniform(1.6, 1.95), rng.uniform(0.35, 0.48)
     with p.both_sides():
@@ -48,7 +48,7 @@ def ladder(p: Parts, rng: Random) -> str:
     return "bookshelf"
 
 
-def hung(p: Parts, rng: Random) -> str:
+def hung(p: Parts, rng: Choices) -> str:
     """Boards on rails, or one floating board."""
     width, depth, count = rng.uniform(0.55, 1.7), rng.uniform(0.18, 0.3), rng.count(1, 3)
     pitch, bookish = rng.uniform(0.32, 0.4), rng.uniform(0.2, 0.95)
@@ -60,7 +60,7 @@ def hung(p: Parts, rng: Random) -> str:
     return "wall_shelf"
 
 
-def _filled_bays(p: Parts, rng: Random, bays: int, bay: float, height: float, depth: float, rows: int) -> None:
+def _filled_bays(p: Parts, rng: Choices, bays: int, bay: float, height: float, depth: float, rows: int) -> None:
     bookish, pitch = rng.pick((0.95, rng.uniform(0.2, 0.9))), (height - 0.02) / rows
     for x in (np.arange(bays) - (bays - 1) / 2) * bay:
         with p.at((x, 0, 0)):
@@ -70,7 +70,7 @@ def _filled_bays(p: Parts, rng: Random, bays: int, bay: float, height: float, de
 
 
 def _fill(
-    p: Parts, rng: Random, width: float, y: float, headroom: float, depth: float, bookish: float, coarse: bool = False
+    p: Parts, rng: Choices, width: float, y: float, headroom: float, depth: float, bookish: float, coarse: bool = False
 ) -> None:
     """Runs of books, piles, boxes, vases and gaps along one shelf. `coarse` makes fewer and longer runs."""
     start = -width / 2

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.parts import Parts
 
 
-def on_pedestal(p: Parts, rng: Random) -> str:
+def on_pedestal(p: Parts, rng: Choices) -> str:
     lift = rng.uniform(0.04, 0.13)
     width, height = _flat_panel(p, rng, lift)
     base, depth = width * rng.uniform(0.25, 0.6), rng.uniform(0.16, 0.3)
@@ -19,7 +19,7 @@ def on_pedestal(p: Parts, rng: Random) -> str:
     return "television"
 
 
-def on_feet(p: Parts, rng: Random) -> str:
+def on_feet(p: Parts, rng: Choices) -> str:
     lift = rng.uniform(0.04, 0.1)
     width, _ = _flat_panel(p, rng, lift)
     x, reach, splay = width * rng.uniform(0.25, 0.44), rng.uniform(0.08, 0.15), rng.uniform(0, 0.04)
@@ -28,7 +28,7 @@ def on_feet(p: Parts, rng: Random) -> str:
     return "television"
 
 
-def on_loop(p: Parts, rng: Random) -> str:
+def on_loop(p: Parts, rng: Choices) -> str:
     """A bent bar for a stand, perhaps with a sound bar."""
     lift = rng.uniform(0.06, 0.15)
     width, _ = _flat_panel(p, rng, lift)
@@ -40,14 +40,14 @@ def on_loop(p: Parts, rng: Random) -> str:
     return "television"
 
 
-def wall_mounted(p: Parts, rng: Random) -> str:
+def wall_mounted(p: Parts, rng: Choices) -> str:
     width, height = _flat_panel(p, rng, 0)
     middle, span = height * rng.uniform(0.4, 0.6), height * rng.uniform(0.12, 0.3)
     p.box("metal", width * rng.uniform(0.15, 0.5), (middle - span, middle + span), (-rng.uniform(0.075, 0.12), -0.02))
     return "wall_television"
 
 
-def tube(p: Parts, rng: Random) -> str:
+def tube(p: Parts, rng: Choices) -> str:
     """A cathode-ray set."""
     screen_width = rng.uniform(0.36, 0.72)
     screen_height, bezel, chin = screen_width * 0.75, rng.uniform(0.025, 0.05), rng.uniform(0.05, 0.12)
@@ -62,7 +62,7 @@ def tube(p: Parts, rng: Random) -> str:
     return "television"
 
 
-def _flat_panel(p: Parts, rng: Random, lift: float) -> tuple[float, float]:
+def _flat_panel(p: Parts, rng: Choices, lift: float) -> tuple[float, float]:
     width = rng.uniform(0.6, 1.5)
     height, bezel, thick = width * rng.uniform(0.57, 0.63), rng.uniform(0.008, 0.045), rng.uniform(0.015, 0.045)
     p.box("casing", width, (lift, lift + height), (-thick, 0), 0.005)

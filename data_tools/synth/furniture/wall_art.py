@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from data_tools.seeding import Random
+from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.casework import picture_frame
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.parts import Parts
 
 
-def framed(p: Parts, rng: Random) -> str:
+def framed(p: Parts, rng: Choices) -> str:
     width, height = _picture_size(rng)
     border = min(rng.uniform(0.01, 0.06), width / 8, height / 8)
     mount = min(width, height) * rng.uniform(0.08, 0.2) * rng.chance(0.55)
@@ -17,13 +17,13 @@ def framed(p: Parts, rng: Random) -> str:
     return "picture"
 
 
-def canvas(p: Parts, rng: Random) -> str:
+def canvas(p: Parts, rng: Choices) -> str:
     """Or a poster."""
     p.box("art", *_picture_size(rng), (0, rng.pick((0.006, rng.uniform(0.02, 0.04)))))
     return "picture"
 
 
-def collage(p: Parts, rng: Random) -> str:
+def collage(p: Parts, rng: Choices) -> str:
     columns, rows, cell = rng.count(2, 4), rng.count(1, 3), rng.uniform(0.16, 0.26)
     _framed(p, _moulding(rng), "paper", columns * cell + 0.06, rows * cell + 0.06, 0.02, 0.025)
     for column, row in np.ndindex(columns, rows):
@@ -32,7 +32,7 @@ def collage(p: Parts, rng: Random) -> str:
     return "picture"
 
 
-def standing_photo(p: Parts, rng: Random) -> str:
+def standing_photo(p: Parts, rng: Choices) -> str:
     width, height = rng.uniform(0.13, 0.24, 2)
     with p.at((0, height / 2, 0)):
         _framed(p, _moulding(rng), "art", width, height, 0.018, 0.016)
@@ -40,19 +40,19 @@ def standing_photo(p: Parts, rng: Random) -> str:
     return "photo"
 
 
-def writing_board(p: Parts, rng: Random) -> str:
+def writing_board(p: Parts, rng: Choices) -> str:
     width, height = rng.uniform(1.1, 3.2), rng.uniform(0.9, 1.25)
     _framed(p, rng.pick(("steel", "steel", "wood")), "writing", width, height, rng.uniform(0.015, 0.04), 0.022)
     p.box("steel", width * rng.uniform(0.3, 1), (-height / 2, 0.015 - height / 2), (0, 0.07))
     return "board"
 
 
-def notice_board(p: Parts, rng: Random) -> str:
+def notice_board(p: Parts, rng: Choices) -> str:
     _framed(p, "hard", "writing", rng.uniform(0.6, 1.4), rng.uniform(0.45, 0.95), 0.02, 0.02)
     return "board"
 
 
-def plain_mirror(p: Parts, rng: Random) -> str:
+def plain_mirror(p: Parts, rng: Choices) -> str:
     width, height = rng.uniform(0.42, 1.25), rng.uniform(0.55, 1.0)
     if rng.chance(0.3):
         p.box("mirror", width, height, (0, 0.008))
@@ -61,7 +61,7 @@ def plain_mirror(p: Parts, rng: Random) -> str:
     return "wall_mirror"
 
 
-def round_mirror(p: Parts, rng: Random) -> str:
+def round_mirror(p: Parts, rng: Choices) -> str:
     radius, oval = rng.uniform(0.22, 0.42), rng.pick((1, rng.uniform(1.15, 1.4)))
     rim = radius + rng.uniform(0.008, 0.05)
     with p.at((0, 0, 0), "x", np.pi / 2):
@@ -70,12 +70,12 @@ def round_mirror(p: Parts, rng: Random) -> str:
     return "wall_mirror"
 
 
-def full_length(p: Parts, rng: Random) -> str:
+def full_length(p: Parts, rng: Choices) -> str:
     _framed(p, _moulding(rng), "mirror", rng.uniform(0.35, 0.8), rng.uniform(1.2, 1.8), rng.uniform(0.015, 0.07), 0.03)
     return "tall_mirror"
 
 
-def paned_mirror(p: Parts, rng: Random) -> str:
+def paned_mirror(p: Parts, rng: Choices) -> str:
     width, height, finish = rng.uniform(0.6, 1.1), rng.uniform(0.7, 1.1), _moulding(rng)
     _framed(p, finish, "mirror", width, height, 0.03, 0.025)
     p.box(finish, 0.015, height - 0.02, (0, 0.018))
@@ -83,13 +83,13 @@ def paned_mirror(p: Parts, rng: Random) -> str:
     return "wall_mirror"
 
 
-def _picture_size(rng: Random) -> tuple[float, float]:
+def _picture_size(rng: Choices) -> tuple[float, float]:
     long = rng.pick((rng.uniform(0.25, 0.5), rng.uniform(0.4, 0.8), rng.uniform(0.6, 1.3)))
     short = long * rng.uniform(0.55, 1)
     return (long, short) if rng.chance(0.55) else (short, long)
 
 
-def _moulding(rng: Random) -> str:
+def _moulding(rng: Choices) -> str:
     return rng.pick(("dark", "dark", "wood", "wood", "white", "brass", "metal"))
 
 

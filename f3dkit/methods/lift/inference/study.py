@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from data_tools.frames import Camera, wxyz_from_matrix
+from data_tools.synth.designs import Design, kinds_of
 from data_tools.taxonomy import BACKGROUNDS, TAXONOMY
 from data_tools.voxels import GRID_SIDE
 from f3dkit.devices import to_array
@@ -143,6 +144,9 @@ class LiftStudy:
             size_m=boxes.size_m,
             voxels=grids,
             voxel_extent_m=boxes.size_m,
+            design=np.fromiter(
+                (next((Design(n, k.name) for k in kinds_of(n) if cells), None) for n in self._names(found)), object
+            ),
         )
         return self._with_room(objects, self._intervals(boxes, estimates), shell)
 

@@ -1,0 +1,17 @@
+"""From what a model estimates to the scene that a user gets."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from f3dkit.scene import Scene
+from f3dkit.scene.settling import settle
+
+SHAPES = ("fitted", "free")
+
+
+def finished(scene: Scene, shapes: str, settles: bool) -> Scene:
+    if shapes == "free":
+        scene = replace(scene, objects=replace(scene.objects, design=np.full(len(scene.objects), None)))
+    scene = replace(scene, objects=scene.objects.with_voxels_of_meshes())
+    return settle(scene) if settles else scene
