@@ -9,6 +9,7 @@ import numpy as np
 from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.cabinetry import Interval, shadow_gap
 from data_tools.synth.furniture.family import Family
+from data_tools.synth.furniture.kind import NO_OR_YES, YES_OR_NO, Kind
 from data_tools.synth.parts import Parts
 
 _DOOR_M = 0.06  # the thickness of a refrigerator's door
@@ -60,7 +61,7 @@ class Refrigerator:
             _door(p, x, (0.06, split), _DOOR_M, self.corner_radius_m)
             end = (half - 0.08, split - 0.08) if self.paired_doors else (0.06 - half, split - 0.5)
             _grab_bar(p, handles, (0.06 - half, split - 0.08), end, _DOOR_M)
-        if self.dispenser:
+        if rng.attribute("dispenser", self.dispenser):
             p.box("dark", (0.08 - half, seam - 0.1), (1.0, 1.35), (0, _DOOR_M + 0.003))
         for index in range(rng.pick((0, 0, rng.count(3, 14)))):  # magnets and notes
             left, low = rng.uniform(0.1 - half, half - 0.2), height * rng.uniform(0.5, 0.86)
@@ -114,6 +115,9 @@ class Stove:
     depth_m: float = 0.62  # of the body
 
     def build(self, p: Parts, rng: Choices) -> None:
+        rng.attribute("hob", self.hob)
+        rng.attribute("backguard", self.backguard_m > 0.12)
+        rng.attribute("ovens", self.ovens)
         half, back = self.width_m / 2, -self.depth_m
         knobs_behind = self.backguard_m > 0.12 and self.hob != "gas"
         p.box("appliance", self.width_m, (0, _HOB_Y - 0.01), (back, 0))
@@ -186,7 +190,7 @@ def dishwasher(p: Parts, rng: Choices) -> str:
     p.box("dark", x, (0, 0.1), (-0.55, -0.04))
     _door(p, x, (0.1, fascia_y), 0.03)
     p.box(rng.pick(("appliance", "dark")), 0.592, (fascia_y, 0.86), (0, 0.03))
-    if rng.chance(0.6):
+    if rng.attribute("handle", rng.chance(0.6)):
         _grab_bar(p, rng.pick(("steel", "appliance")), (-0.25, fascia_y + 0.02), (0.25, fascia_y + 0.02), 0.03)
     else:
         p.box("dark", 0.2, (fascia_y - 0.02, fascia_y + 0.02), (0, 0.034))
@@ -244,11 +248,12 @@ def _console_cabinet(p: Parts, rng: Choices) -> tuple[float, float]:
 
 def _microwave(p: Parts, rng: Choices, size_m: np.ndarray, keypad: bool = True) -> None:
     half, height, depth = size_m * (0.5, 1, 1)
+    keypad = rng.attribute("keypad", keypad)
     seam, margin = half - 0.13 * keypad, rng.uniform(0.025, 0.06)
     p.box("appliance", 2 * half, (0, height), (0.02 - depth, 0), 0.006)
     _door(p, (-half, seam), (0, height), 0.02, 0)
     p.box("black_glass", (margin - half, seam - margin - 0.02), (margin, height - margin - 0.01), (0, 0.022))
-    if rng.chance(0.6):
+    if rng.attribute("handle", rng.chance(0.6)):
         p.box("steel", (seam - 0.035, seam - 0.017), (0.04, height - 0.04), (0, 0.045))
     if keypad:
         p.box(rng.pick(("dark", "appliance")), (seam, half - 0.004), (0.006, height - 0.006), (0, 0.02))
@@ -285,4 +290,31 @@ FAMILIES = (
     Family("washer", slim_top_loader, 2, held_out=True),
     *(Family("microwave", build, 5) for build in (countertop, over_the_range)),
     Family("microwave", touch_door, 2, held_out=True),
+)
+
+_DISPENSER = {"dispenser": NO_OR_YES}
+KINDS = (
+    Kind("refrigerator", "single_door", under_counter, families=(retro,), built_side="left"),
+    Kind("refrigerator", "top_freezer", top_freezer, built_side="left"),
+    Kind("refrigerator", "bottom_freezer", bottom_freezer, built_side="left"),
+    Kind("refrigerator", "side_by_side", side_by_side, _DISPENSER),
+    Kind("refrigerator", "french_door", french_door, _DISPENSER),
+    Kind(
+        "stove",
+        "range",
+        gas_range,
+        {"hob": ("gas", "coil", "glass"), "backguard": NO_OR_YES, "ovens": (1, 2)},
+        families=(coil_range, glass_top_range, range_cooker),
+    ),
+    Kind("washer", "dishwasher", dishwasher, {"handle": YES_OR_NO}),
+    Kind("washer", "front_loader", front_loader),
+    Kind("washer", "top_loader", top_loader, families=(slim_top_loader,)),
+    Kind("washer", "dryer", dryer),
+    Kind(
+        "microwave",
+        "standard",
+        countertop,
+        {"keypad": YES_OR_NO, "handle": YES_OR_NO},
+        families=(over_the_range, touch_door),
+    ),
 )

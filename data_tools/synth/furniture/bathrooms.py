@@ -3,8 +3,10 @@
 import numpy as np
 
 from data_tools.synth.choices import Choices
+from data_tools.synth.furniture import kitchens
 from data_tools.synth.furniture.cabinetry import DOOR_STYLES, Unit
 from data_tools.synth.furniture.family import Family
+from data_tools.synth.furniture.kind import NO_OR_YES, Kind
 from data_tools.synth.furniture.kitchens import Counter, WallUnits, units_across
 from data_tools.synth.furniture.plumbing import (
     INSET_DECK_M,
@@ -22,7 +24,7 @@ from data_tools.synth.parts import Parts
 
 def _vanity(p: Parts, rng: Choices, units: tuple[Unit, ...]) -> None:
     height, depth = rng.uniform((0.8, 0.5), (0.9, 0.58))
-    Counter(units, rng.pick(DOOR_STYLES), height, depth, rng.uniform(0.02, 0.04), cut_out_m=0.45).build(p)
+    Counter(units, rng.pick(DOOR_STYLES), height, depth, rng.uniform(0.02, 0.04), cut_out_m=0.45).build(p, rng)
 
 
 def vanity(p: Parts, rng: Choices) -> str:
@@ -41,12 +43,22 @@ def washstand(p: Parts, rng: Choices) -> str:
 
 def medicine_cabinet(p: Parts, rng: Choices) -> str:
     units = (Unit("doors", rng.uniform(0.38, 0.75)),)
-    WallUnits(units, rng.pick(DOOR_STYLES), rng.uniform(0.5, 0.75), rng.uniform(0.1, 0.17), rng.chance(0.4)).build(p)
+    WallUnits(units, rng.pick(DOOR_STYLES), rng.uniform(0.5, 0.75), rng.uniform(0.1, 0.17), rng.chance(0.4)).build(
+        p, rng
+    )
     return "medicine_cabinet"
 
 
+def _outline(rng: Choices, *exponents: float) -> float:
+    """One of the exponents, which run from an oval's to a rectangle's."""
+    drawn = rng.pick(exponents)
+    name = "oval" if drawn < ROUNDED else "rectangular"
+    wanted = rng.attribute("outline", name)
+    return drawn if wanted == name else exponents[0 if wanted == "oval" else -1]
+
+
 def inset_basin(p: Parts, rng: Choices) -> str:
-    width, depth, shape = rng.uniform(0.47, 0.52), rng.uniform(0.42, 0.47), rng.pick((OVAL, OVAL, ROUNDED, 8))
+    width, depth, shape = rng.uniform(0.47, 0.52), rng.uniform(0.42, 0.47), _outline(rng, OVAL, OVAL, ROUNDED, 8)
     bowl = (width - 2 * INSET_RIM_M - 0.03, depth - INSET_DECK_M - INSET_RIM_M - 0.03)
     bowl_z, rim_y = (INSET_DECK_M - INSET_RIM_M) / 2, INSET_DEPTH_M + rng.uniform(0.008, 0.025)
     underside = [ring(bowl[0] + 0.01, bowl[1] + 0.01, y, shape, bowl_z) for y in (0, INSET_DEPTH_M)]
@@ -58,7 +70,7 @@ def inset_basin(p: Parts, rng: Choices) -> str:
 
 def vessel_basin(p: Parts, rng: Choices) -> str:
     width, depth, height = rng.uniform((0.36, 0.3, 0.1), (0.52, 0.36, 0.15))
-    shape, foot = rng.pick((OVAL, OVAL, 8)), rng.uniform(0.7, 0.95)
+    shape, foot = _outline(rng, OVAL, OVAL, 8), rng.uniform(0.7, 0.95)
     levels = ((foot, 0), (0.97, height * 0.6), (1, height))
     outside = [ring(width * scale, depth * scale, y, shape) for scale, y in levels]
     hollow(p, "porcelain", outside, ring(width - 0.03, depth - 0.03, height, shape), 0.025)
@@ -68,7 +80,7 @@ def vessel_basin(p: Parts, rng: Choices) -> str:
 
 def _basin(p: Parts, rng: Choices, rim_y: float) -> tuple[float, float]:
     """A basin with a deck for its tap. Returns its width and depth."""
-    width, depth, shape = rng.uniform(0.46, 0.66), rng.uniform(0.38, 0.5), rng.pick((2.6, ROUNDED, 10))
+    width, depth, shape = rng.uniform(0.46, 0.66), rng.uniform(0.38, 0.5), _outline(rng, 2.6, ROUNDED, 10)
     levels = ((0.6, 0.18), (0.9, 0.12), (1, 0.04), (1, 0))
     outside = [ring(width * scale, depth * scale, rim_y - drop, shape) for scale, drop in levels]
     hollow(p, "porcelain", outside, ring(width - 0.1, depth - 0.15, rim_y, shape, 0.035), rim_y - 0.11)
@@ -111,7 +123,9 @@ def _pan(p: Parts, rng: Choices, length: float, foot_y: float = 0, skirted: bool
     ]
     hollow(p, "porcelain", outside, ring(width - 0.12, bowl - 0.14, rim_y + 0.02, shape, z), rim_y - 0.14)
     p.box("porcelain", width * 0.75, (foot_y if skirted else rim_y - 0.12, rim_y), (0, length - bowl + 0.07), 0.02)
-    with p.at((0, rim_y + 0.024, length - bowl + 0.02), "x", -np.pi / 2 if rng.chance(0.4) else 0):
+    with p.at(
+        (0, rim_y + 0.024, length - bowl + 0.02), "x", -np.pi / 2 if rng.attribute("lid_up", rng.chance(0.4)) else 0
+    ):
         levels = ((1, 0), (1, 0.014), (0.9, 0.024))
         p.loft(
             "porcelain", np.array([ring(width * s, (bowl - 0.02) * s, y, shape, bowl / 2 - 0.01) for s, y in levels])
@@ -163,7 +177,7 @@ def alcove(p: Parts, rng: Choices) -> str:
     levels = ((0.03, 0.02), (0.03, height - 0.05), (0, height - 0.04), (0, height - 0.008), (0.015, height))
     outside = [ring(length, width - inset, y, 200) for inset, y in levels]
     hollow(p, "porcelain", outside, ring(length - 0.17, width - 0.15, height, rng.uniform(3.5, 7)), 0.07)
-    if rng.chance(0.5):
+    if rng.attribute("tap", rng.chance(0.5)):
         _bath_tap(p, rng, 0.045 - length / 2, height)
     return "bathtub"
 
@@ -211,6 +225,7 @@ def shower_curtain(p: Parts, rng: Choices) -> str:
         [(x, 0, z), (x, height, z / 2), (x, height, z / 2 + 0.004), (x, 0, z + 0.004)]
         for x, z in zip(xs, folds, strict=True)
     ]
+    rng.attribute("rail", False)
     p.loft(rng.pick(("white", "drape")), np.array(rings))
     return "shower_curtain"
 
@@ -291,4 +306,32 @@ FAMILIES = (
     *(Family("clutter", build, 6) for build in (towel_rail, shower_wall)),
     Family("clutter", shower_rail),
     *(Family("clutter", build, 3) for build in (shower_head, shower_stall, toilet_roll, laundry_basket)),
+)
+
+_OUTLINE, _LID = {"outline": ("oval", "rectangular")}, {"lid_up": NO_OR_YES}
+KINDS = (
+    Kind("counter", "vanity", vanity, kitchens.COUNTER, families=(washstand,)),
+    Kind(
+        "cabinet",
+        "wall",
+        kitchens.wall_run,
+        kitchens.FRONTS | {"doors": tuple(range(1, 11)), "glazed": ("none", "some", "all")},
+        families=(kitchens.glazed_run, kitchens.display_run, kitchens.bridge, medicine_cabinet),
+    ),
+    Kind("sink", "basin", inset_basin, _OUTLINE),
+    Kind("sink", "vessel", vessel_basin, _OUTLINE),
+    Kind("sink", "pedestal", pedestal_basin, _OUTLINE, families=(console_basin,)),
+    Kind("sink", "wall", wall_basin, _OUTLINE),
+    Kind(
+        "toilet",
+        "standing",
+        close_coupled,
+        _LID | {"skirted": NO_OR_YES},
+        families=(low_level,),
+        variants={("skirted", True): one_piece},
+    ),
+    Kind("toilet", "wall", wall_hung, _LID),
+    Kind("bathtub", "alcove", alcove, {"tap": NO_OR_YES}),
+    Kind("bathtub", "drop_in", drop_in),
+    Kind("bathtub", "freestanding", freestanding, {"feet": NO_OR_YES}, variants={("feet", True): clawfoot}),
 )

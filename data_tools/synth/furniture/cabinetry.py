@@ -61,9 +61,14 @@ def handle(p: Parts, style: DoorStyle, x: float, y: float, upright: bool) -> Non
     p.box("metal", (x - dx, x + dx), (y - dy, y + dy), (0.004, FRONT_M + HANDLE_M))
 
 
+def door_count(width_m: float) -> int:
+    """Of one unit."""
+    return 2 if width_m > _WIDEST_DOOR_M else 1
+
+
 def doors(p: Parts, style: DoorStyle, x: Interval, y: Interval, grip_y: float, glazed: bool = False) -> None:
     """One door, or a pair that meet in the middle."""
-    leaves = pairwise(np.linspace(*x, 3 if np.ptp(x) > _WIDEST_DOOR_M else 2).tolist())
+    leaves = pairwise(np.linspace(*x, door_count(x[1] - x[0]) + 1).tolist())
     for index, (left, right) in enumerate(leaves):
         front(p, "shaker" if glazed and style == "slab" else style, (left, right), y)
         handle(p, style, left + 0.038 if index else right - 0.038, grip_y, upright=True)

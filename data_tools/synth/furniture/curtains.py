@@ -3,7 +3,9 @@
 import numpy as np
 
 from data_tools.synth.choices import Choices
+from data_tools.synth.furniture.bathrooms import shower_curtain
 from data_tools.synth.furniture.family import Family
+from data_tools.synth.furniture.kind import NO_OR_YES, Kind
 from data_tools.synth.parts import Parts
 
 _CLOTH_M = 0.004
@@ -25,7 +27,7 @@ def tied_back(p: Parts, rng: Choices) -> str:
 def drawn(p: Parts, rng: Choices) -> str:
     width, height = rng.uniform(1.3, 2.8), rng.uniform(1.6, 2.4)
     _pleated(p, rng, width, height, rng.uniform(0.11, 0.2))
-    if rng.chance(0.6):
+    if rng.attribute("rail", rng.chance(0.6)):
         p.rod("metal", (-width / 2 - 0.05, height - 0.03, 0), (width / 2 + 0.05, height - 0.03, 0), 0.012)
     return "curtain_drawn"
 
@@ -51,6 +53,7 @@ def _pleated(
     gather: tuple[tuple[float, float], ...] = ((0, 1), (1, 1)),
 ) -> None:
     """Cloth centred on x = 0. `gather` gives its share of the width at shares of the height, from the hem up."""
+    rng.attribute("rail", False)
     rise, spread = np.array(gather).T
     pleats = max(3, round(width / pleat_m))
     along = np.linspace(0, 1, pleats * _STEPS_A_PLEAT + 1)[:, None]
@@ -66,4 +69,8 @@ FAMILIES = (
     Family("curtain", drawn, 2),
     Family("curtain", valance),
     Family("curtain", pinch_pleated, held_out=True),
+)
+KINDS = (
+    Kind("curtain", "straight", drawn, {"rail": NO_OR_YES}, families=(panel, valance, pinch_pleated, shower_curtain)),
+    Kind("curtain", "tied_back", tied_back),
 )

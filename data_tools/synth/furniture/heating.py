@@ -4,6 +4,7 @@ import numpy as np
 
 from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
+from data_tools.synth.furniture.kind import Kind
 from data_tools.synth.parts import Parts
 
 
@@ -98,4 +99,12 @@ FAMILIES = (
     Family("fireplace", mantelpiece, 2),
     Family("fireplace", masonry),
     Family("fireplace", electric, held_out=True),
+)
+KINDS = (
+    Kind(
+        "radiator", "panel", panel_radiator, {"front": ("ribbed", "grille")}, variants={("front", "grille"): convector}
+    ),
+    Kind("radiator", "column", column_radiator),
+    Kind("fireplace", "mantel", mantelpiece, {"fire": ("open", "glazed")}, variants={("fire", "glazed"): electric}),
+    Kind("fireplace", "masonry", masonry),
 )

@@ -1,6 +1,48 @@
 """Every kind of furniture that can be built from a design."""
 
-from data_tools.synth.furniture import beds, chairs, desks, seats, sofas, tables
+from data_tools.synth.furniture import (
+    appliances,
+    bathrooms,
+    beds,
+    chairs,
+    curtains,
+    desks,
+    heating,
+    kitchens,
+    lamps,
+    monitors,
+    openings,
+    plants,
+    rugs,
+    seats,
+    shelving,
+    sofas,
+    storage,
+    tables,
+    televisions,
+    wall_art,
+)
 
-_MODULES = (beds, chairs, desks, seats, sofas, tables)
+_MODULES = (
+    beds,
+    chairs,
+    desks,
+    seats,
+    sofas,
+    tables,
+    storage,
+    kitchens,
+    bathrooms,
+    appliances,
+    curtains,
+    heating,
+    lamps,
+    monitors,
+    openings,
+    plants,
+    rugs,
+    shelving,
+    televisions,
+    wall_art,
+)
 KINDS = tuple(kind for module in _MODULES for kind in module.KINDS)

@@ -12,6 +12,7 @@ from data_tools.synth.furniture import cabinetry
 from data_tools.synth.furniture.cabinetry import DOOR_STYLES, FRONT_M, DoorStyle, Interval, Unit, UnitKind
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.furniture.joinery import four_legs
+from data_tools.synth.furniture.kind import NO_OR_YES, Kind
 from data_tools.synth.furniture.plumbing import INSET_DECK_M, INSET_DEPTH_M, INSET_RIM_M, SQUARE, hollow, ring, tap
 from data_tools.synth.parts import Parts
 
@@ -35,7 +36,9 @@ class Counter:
     breakfast_bar_m: float = 0  # of the depth, how much is worktop that overhangs the back
     cut_out_m: float = 0.72  # the widest hole that a sink unit gets
 
-    def build(self, p: Parts) -> None:
+    def build(self, p: Parts, rng: Choices) -> None:
+        record_fronts(rng, self.style, self.units)
+        rng.attribute("overhang", self.breakfast_bar_m > 0.1)
         back = _OVERHANG_M - self.depth_m
         top = (self.height_m - self.worktop_m, self.height_m)
         carcass_z = (back + self.breakfast_bar_m, 0.0)
@@ -71,7 +74,11 @@ class WallUnits:
     depth_m: float = 0.3  # of the carcass
     cornice: bool = False
 
-    def build(self, p: Parts) -> None:
+    def build(self, p: Parts, rng: Choices) -> None:
+        rng.attribute("fronts", self.style)
+        rng.attribute("doors", sum(cabinetry.door_count(unit.width_m) for unit in self.units))
+        glazed = [unit.kind == "glazed" for unit in self.units]
+        rng.attribute("glazed", "all" if all(glazed) else "some" if any(glazed) else "none")
         width, y = sum(unit.width_m for unit in self.units), (0.0, self.height_m - 0.05 * self.cornice)
         p.box("cabinet", width, (0, self.height_m), (-self.depth_m, 0))
         if self.cornice:
@@ -79,6 +86,13 @@ class WallUnits:
         for unit, x in cabinetry.side_by_side(self.units):
             cabinetry.shadow_gap(p, x, y, self.style)
             cabinetry.doors(p, self.style, x, y, grip_y=0.12, glazed=unit.kind == "glazed")
+
+
+def record_fronts(rng: Choices, style: DoorStyle, units: tuple[Unit, ...]) -> None:
+    """A counter's drawers are those that most of its length has."""
+    kinds = {"top": ("drawer_over_doors", "sink"), "all": ("drawers",), "none": ("doors",)}
+    rng.attribute("drawers", max(kinds, key=lambda own: sum(unit.width_m for unit in units if unit.kind in kinds[own])))
+    rng.attribute("fronts", style)
 
 
 def units_across(rng: Choices, width_m: float, kinds: tuple[UnitKind, ...] = _BASE_KINDS) -> tuple[Unit, ...]:
@@ -96,7 +110,7 @@ def _run_length(rng: Choices, least_m: float, most_m: float) -> float:
 
 def base_run(p: Parts, rng: Choices) -> str:
     counter = Counter(units_across(rng, _run_length(rng, 0.32, 3.8)), rng.pick(DOOR_STYLES))
-    counter.build(p)
+    counter.build(p, rng)
     return f"base_run:{counter.style}"
 
 
@@ -110,7 +124,7 @@ def sink_run(p: Parts, rng: Choices) -> str:
     before = spare * rng.uniform(0.35, 0.65) if spare > 0.8 else 0
     units = (*(units_across(rng, before) if before else ()), *wet, *units_across(rng, spare - before))
     counter = Counter(units, rng.pick(DOOR_STYLES))
-    counter.build(p)
+    counter.build(p, rng)
     return f"sink_run:{counter.style}"
 
 
@@ -125,7 +139,7 @@ def island(p: Parts, rng: Choices) -> str:
             *units_across(rng, rng.uniform(0.4, 0.8)),
         )
     counter = Counter(units, rng.pick(DOOR_STYLES), depth_m=rng.uniform(0.62, 0.8) + bar, breakfast_bar_m=bar)
-    counter.build(p)
+    counter.build(p, rng)
     return f"island:{counter.style}"
 
 
@@ -135,8 +149,10 @@ def butcher_block(p: Parts, rng: Choices) -> str:
     four_legs(p, rng, "cabinet", width - 0.06, depth - 0.1, 0.86, 0.035)
     p.box("countertop", width, (0.85, 0.91), depth)
     p.box("cabinet", width - 0.08, (0.25, 0.85), depth - 0.1)
+    record_fronts(rng, style, units := units_across(rng, width - 0.1))
+    rng.attribute("overhang", False)
     with p.at((0, 0, depth / 2 - 0.05)):
-        for unit, x in cabinetry.side_by_side(units_across(rng, width - 0.1)):
+        for unit, x in cabinetry.side_by_side(units):
             cabinetry.base_fronts(p, style, unit.kind, x, (0.26, 0.84))
     return f"island:{style}"
 
@@ -156,14 +172,14 @@ def display_run(p: Parts, rng: Choices) -> str:
 
 def _wall_run(p: Parts, rng: Choices, kinds: tuple[UnitKind, ...]) -> str:
     style = rng.pick(DOOR_STYLES)
-    WallUnits(units_across(rng, _run_length(rng, 0.3, 3.6), kinds), style, 0.8, cornice=style == "raised").build(p)
+    WallUnits(units_across(rng, _run_length(rng, 0.3, 3.6), kinds), style, 0.8, cornice=style == "raised").build(p, rng)
     return f"wall_run:{style}"
 
 
 def bridge(p: Parts, rng: Choices) -> str:
     """A short cabinet above a stove or a refrigerator."""
     style, units = rng.pick(DOOR_STYLES), (Unit("doors", rng.uniform(0.64, 0.92)),)
-    WallUnits(units, style, rng.uniform(0.3, 0.55), cornice=style == "raised").build(p)
+    WallUnits(units, style, rng.uniform(0.3, 0.55), cornice=style == "raised").build(p, rng)
     return f"bridge:{style}"
 
 
@@ -175,6 +191,8 @@ def pantry(p: Parts, rng: Choices) -> str:
     cabinetry.shadow_gap(p, x, (0.1, height), style)
     cabinetry.doors(p, style, x, (0.1, split), grip_y=split - 0.15)
     cabinetry.doors(p, style, x, (split, height), grip_y=split + 0.15)
+    rng.attribute("fronts", style)
+    rng.attribute("doors", cabinetry.door_count(2 * half))
     return f"pantry:{style}"
 
 
@@ -194,6 +212,7 @@ def _inset_sink(p: Parts, rng: Choices, width: float, bowl_shares: tuple[float, 
     finish, depth, rim_y = rng.pick(("steel", "steel", "porcelain")), rng.uniform(0.5, 0.54), INSET_DEPTH_M + 0.006
     bowl_depth, bowl_z = depth - INSET_DECK_M - INSET_RIM_M - 0.02, (INSET_DECK_M - INSET_RIM_M) / 2
     left = -width / 2
+    rng.attribute("bowls", len(bowl_shares))
     for span in width * np.array(bowl_shares):
         x, bowl = left + span / 2, span - 2 * INSET_RIM_M - 0.02
         underside = [ring(bowl + 0.01, bowl_depth + 0.01, y, 8, bowl_z, x) for y in (0, INSET_DEPTH_M)]
@@ -352,4 +371,13 @@ FAMILIES = (
     *(Family("clutter", build, 5) for build in (backsplash, pot, bottles, jars, packets, pedal_bin)),
     *(Family("clutter", build, 2) for build in (hood, chimney_hood, kettle, toaster, coffee_maker)),
     *(Family("clutter", build, 2) for build in (utensils, fruit_bowl, dish_rack, paper_towels)),
+)
+
+FRONTS = {"fronts": DOOR_STYLES}
+COUNTER = FRONTS | {"drawers": ("top", "all", "none")}
+KINDS = (
+    Kind("counter", "run", base_run, COUNTER, families=(sink_run,)),
+    Kind("counter", "island", island, COUNTER | {"overhang": NO_OR_YES}, families=(butcher_block,)),
+    Kind("cabinet", "pantry", pantry, FRONTS | {"doors": (1, 2, 3, 4)}),
+    Kind("sink", "inset", single_bowl, {"bowls": (1, 2)}, families=(double_bowl, bowl_and_a_half)),
 )

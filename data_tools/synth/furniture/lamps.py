@@ -4,13 +4,21 @@ import numpy as np
 
 from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
+from data_tools.synth.furniture.kind import Kind
 from data_tools.synth.parts import Parts, Point
+
+_SHADES = {"drum": 1, "cone": 0.6}  # the width at the top, as a share of that at the bottom
 
 
 def table_lamp(p: Parts, rng: Choices) -> str:
     height = rng.uniform(0.36, 0.75)
     radius, neck = height * rng.uniform(0.22, 0.33), height * rng.uniform(0.52, 0.65)
-    body = rng.pick((np.full(5, 0.012), rng.uniform(0.012, 0.05, 5), np.array((0.6, 1, 0.9, 0.5, 0.2)) * radius * 0.55))
+    bodies = {
+        "stem": np.full(5, 0.012),
+        "turned": rng.uniform(0.012, 0.05, 5),
+        "vase": np.array((0.6, 1, 0.9, 0.5, 0.2)) * radius * 0.55,
+    }
+    body = bodies[rng.attribute("base", rng.pick(tuple(bodies)))]
     stem = zip(body, np.linspace(0.025, neck - 0.03, 5), strict=True)
     profile = [(radius * 0.45, 0), (radius * 0.45, 0.02), *stem, (0.008, neck + 0.02)]
     p.lathe(rng.pick(("ceramic", "ceramic", "brass", "metal", "wood")), profile, sides=12)
@@ -21,7 +29,7 @@ def table_lamp(p: Parts, rng: Choices) -> str:
 def floor_lamp(p: Parts, rng: Choices) -> str:
     height, radius = rng.uniform(1.4, 1.82), rng.uniform(0.15, 0.24)
     _stand(p, rng, 0.14, height - 0.08)
-    if rng.chance(0.3):  # an uplighter
+    if rng.attribute("shade", "uplighter" if rng.chance(0.3) else "drum") == "uplighter":
         p.lathe("lampshade", [(0.02, height - 0.11), (radius * 0.6, height - 0.06), (radius * 0.8, height)])
     else:
         _shade(p, rng, radius, height - rng.uniform(0.22, 0.34), height)
@@ -48,10 +56,11 @@ def desk_lamp(p: Parts, rng: Choices) -> str:
 def pendant(p: Parts, rng: Choices) -> str:
     radius, drop = rng.uniform(0.1, 0.28), rng.uniform(0.15, 0.55)
     _cord(p, drop + 0.02)
-    if rng.chance(0.5):
+    if rng.attribute("shade", "drum" if rng.chance(0.5) else "dome") in _SHADES:
         _shade(p, rng, radius, -drop - rng.uniform(0.15, 0.25), -drop)
     else:
-        sweep, finish = rng.pick(((np.pi / 2, "metal"), (np.pi / 2, "lampshade"), (np.pi - 0.2, "bulb")))
+        shade, finish = rng.pick((("dome", "metal"), ("dome", "lampshade"), ("globe", "bulb")))
+        sweep, finish = (np.pi / 2, finish) if rng.attribute("shade", shade) == "dome" else (np.pi - 0.2, "bulb")
         _dome(p, finish, radius * 0.85, sweep, (0, -drop, 0))
     return "pendant"
 
@@ -65,7 +74,7 @@ def chandelier(p: Parts, rng: Choices) -> str:
         sides=8,
     )
     cup = rng.pick(((0.014, 0.01), (0.06, 0.035), (0.03, 0.065)))
-    with p.around(rng.pick((3, 5, 5, 6, 8))):
+    with p.around(rng.attribute("arms", rng.pick((3, 5, 5, 6, 8)))):
         p.tube(
             finish,
             [(0, low, 0), (0, low - 0.06, reach * 0.55), (0, low - 0.02, reach), (0, low + 0.06, reach)],
@@ -107,7 +116,10 @@ def _stand(p: Parts, rng: Choices, foot: float, height: float) -> None:
 
 def _shade(p: Parts, rng: Choices, radius: float, low: float, high: float) -> None:
     """A drum, a cone or a bell."""
-    top = radius * rng.pick((1, rng.uniform(0.45, 0.9), rng.uniform(0.45, 0.9)))
+    taper = rng.pick((1, rng.uniform(0.45, 0.9), rng.uniform(0.45, 0.9)))
+    drawn = "drum" if taper > 0.85 else "cone"
+    shade = rng.attribute("shade", drawn)
+    top = radius * (taper if shade == drawn else _SHADES[shade])
     waist = (radius + top) / 2 - (radius - top) * rng.pick((0, 0.2))
     p.lathe("lampshade", [(radius, low), (waist, (low + high) / 2), (top, high)], sides=rng.pick((20, 20, 20, 4)))
 
@@ -132,4 +144,20 @@ FAMILIES = (
     Family("lamp", light_panel),
     Family("lamp", sconce),
     Family("lamp", tripod_lamp, held_out=True),
+)
+KINDS = (
+    Kind("lamp", "table", table_lamp, {"base": ("stem", "turned", "vase"), "shade": (*_SHADES,)}),
+    Kind(
+        "lamp",
+        "floor",
+        floor_lamp,
+        {"base": ("stem", "tripod"), "shade": (*_SHADES, "uplighter")},
+        variants={("base", "tripod"): tripod_lamp},
+    ),
+    Kind("lamp", "desk", desk_lamp),
+    Kind("lamp", "pendant", pendant, {"shade": (*_SHADES, "dome", "globe")}),
+    Kind("lamp", "chandelier", chandelier, {"arms": (3, 5, 6, 8)}),
+    Kind("lamp", "ceiling", flush),
+    Kind("lamp", "panel", light_panel),
+    Kind("lamp", "wall", sconce, {"shade": (*_SHADES,)}),
 )

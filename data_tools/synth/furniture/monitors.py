@@ -2,6 +2,7 @@
 
 from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
+from data_tools.synth.furniture.kind import Kind
 from data_tools.synth.parts import Parts
 
 
@@ -44,3 +45,4 @@ def _panel(p: Parts, rng: Choices, finish: str, lift: float, chin: float = 0.008
 
 
 FAMILIES = (Family("monitor", on_column, 3), Family("monitor", all_in_one), Family("monitor", on_easel, held_out=True))
+KINDS = (Kind("monitor", "flat", on_column, families=(on_easel,)), Kind("monitor", "all_in_one", all_in_one))

@@ -10,12 +10,15 @@ import numpy as np
 
 from data_tools.frames import transform
 from data_tools.synth.choices import Choices
+from data_tools.synth.furniture import props
 from data_tools.synth.furniture.family import Family
+from data_tools.synth.furniture.kind import NO_OR_YES, Kind
 from data_tools.synth.parts import Parts
 
 PROUD_M = 0.05
 _BEHIND_M = 0.09
 _LEAF_M = 0.04  # a door's thickness
+_PANEL_RAILS = {1: (0, 1), 2: (0, 0.42, 1), 3: (0, 0.4, 0.82, 1), 4: (0, 0.25, 0.5, 0.75, 1)}  # by rows of panels
 
 type Range = tuple[float, float]
 type Leaf = Callable[[Parts, Choices, str, float, float], None]  # of a finish, a width and a height, centred on z = 0
@@ -35,7 +38,7 @@ def glazed(p: Parts, rng: Choices) -> str:
 
 def leaf(p: Parts, rng: Choices) -> str:
     """Without a casing, to stand open. Its hinge is at -x."""
-    width, draw = _door_width(rng), rng.pick((_flush_leaf, _flush_leaf, *[_panelled_leaf] * 3, _glazed_leaf))
+    width, draw = _door_width(rng), _leaf(rng, "flush", "flush", *["panelled"] * 3, "glazed")
     draw(p, rng, _door_finish(rng), width, _door_height(rng))
     with p.both_ends():
         _handle(p, rng, width / 2 - 0.07, _LEAF_M / 2)
@@ -45,7 +48,7 @@ def leaf(p: Parts, rng: Choices) -> str:
 def double(p: Parts, rng: Choices) -> str:
     width, height, finish = rng.uniform(0.55, 0.8), _door_height(rng), _door_finish(rng)
     with p.both_sides(), p.at((-width / 2, 0, -_LEAF_M / 2)):
-        rng.pick((_flush_leaf, _panelled_leaf, _glazed_leaf, _glazed_leaf))(p, rng, finish, width - 0.008, height)
+        _leaf(rng, "flush", "panelled", "glazed", "glazed")(p, rng, finish, width - 0.008, height)
         _handle(p, rng, width / 2 - 0.06, _LEAF_M / 2)
     _door_casing(p, rng, finish, 2 * width, height)
     return "wide_door"
@@ -55,7 +58,7 @@ def sliding(p: Parts, rng: Choices) -> str:
     """A closet's two leaves, one behind the other."""
     width, height, finish = rng.uniform(0.6, 0.92), _door_height(rng), _door_finish(rng)
     with p.copies([_shift(-width / 2, -0.05), _shift(width / 2, -0.01)]):
-        rng.pick((_flush_leaf, _panelled_leaf))(p, rng, finish, width, height)
+        _leaf(rng, "flush", "panelled")(p, rng, finish, width, height)
     with p.both_sides():
         p.box("metal", (width - 0.09, width - 0.06), (0.92, 1.06), (-0.04, 0.014))
     _door_casing(p, rng, finish, 2 * width, height)
@@ -64,9 +67,14 @@ def sliding(p: Parts, rng: Choices) -> str:
 
 def bifold(p: Parts, rng: Choices) -> str:
     """A closet's two or four narrow leaves."""
-    count, width, height, finish = rng.pick((2, 4, 4)), rng.uniform(0.3, 0.45), _door_height(rng), _door_finish(rng)
+    count, width, height, finish = (
+        rng.attribute("leaves", rng.pick((2, 4, 4))),
+        rng.uniform(0.3, 0.45),
+        _door_height(rng),
+        _door_finish(rng),
+    )
     with p.copies([_shift(x, -_LEAF_M / 2) for x in (np.arange(count) - (count - 1) / 2) * width]):
-        rng.pick((_flush_leaf, _panelled_leaf, _louvred_leaf))(p, rng, finish, width - 0.008, height)
+        _leaf(rng, "flush", "panelled", "louvred")(p, rng, finish, width - 0.008, height)
     with p.both_sides():
         p.rod(rng.pick(("metal", finish)), (width / 2, 0.95, 0), (width / 2, 0.95, PROUD_M * 0.7), 0.01, 1.7)
     _door_casing(p, rng, finish, count * width, height)
@@ -75,13 +83,14 @@ def bifold(p: Parts, rng: Choices) -> str:
 
 def sash(p: Parts, rng: Choices) -> str:
     count, height = rng.pick((1, 1, 1, 2, 2, 3)), rng.uniform(0.9, 1.65)
-    panes = rng.pick(((1, 1), (1, 1), (2, 1), (2, 2), (3, 2)))
+    panes = _panes(rng, (1, 1), (1, 1), (2, 1), (2, 2), (3, 2))
     return _window(p, rng, count * rng.uniform(0.6, 0.95), height, count, (0, 0.5, 1), panes)
 
 
 def casement(p: Parts, rng: Choices) -> str:
     count, height = rng.pick((1, 2, 2, 2, 3, 4)), rng.uniform(0.8, 1.5)
-    rails, panes = rng.pick(((0, 1), (0, 1), (0, 0.72, 1))), rng.pick(((1, 1), (1, 1), (1, 1), (1, 3), (2, 3)))
+    rails = (0, 0.72, 1) if rng.attribute("transom", rng.pick((False, False, True))) else (0, 1)
+    panes = _panes(rng, (1, 1), (1, 1), (1, 1), (1, 3), (2, 3))
     return _window(p, rng, count * rng.uniform(0.48, 0.75), height, count, rails, panes)
 
 
@@ -96,7 +105,7 @@ def small(p: Parts, rng: Choices) -> str:
 
 
 def french(p: Parts, rng: Choices) -> str:
-    count, panes = rng.pick((2, 2, 2, 3)), rng.pick(((1, 1), (1, 1), (2, 5), (1, 4)))
+    count, panes = rng.pick((2, 2, 2, 3)), _panes(rng, (1, 1), (1, 1), (2, 5), (1, 4))
     _window(p, rng, count * rng.uniform(0.65, 1.0), rng.uniform(1.95, 2.1), count, (0, 1), panes)
     return "french_window"
 
@@ -114,6 +123,33 @@ FAMILIES = (
     Family("window", picture),
     Family("window", small),
     Family("window", french),
+)
+_LEAF = {"leaf": ("flush", "panelled", "glazed")}
+_WINDOW = {"sections": (1, 2, 3, 4, 5), "blind": ("none", "venetian", "vertical", "roller")}
+KINDS = (
+    Kind("door", "flush", flush, built_side="right"),
+    Kind(
+        "door",
+        "panelled",
+        panelled,
+        {"rows": (1, 2, 3, 4), "columns": (1, 2)},
+        families=(props.door,),
+        built_side="right",
+    ),
+    Kind("door", "glazed", glazed, {"glazing": ("full", "half"), "panes": (1, 6, 8, 9)}, built_side="right"),
+    Kind("door", "open", leaf, _LEAF),
+    Kind("door", "double", double, _LEAF),
+    Kind("door", "sliding", sliding, {"leaf": ("flush", "panelled")}),
+    Kind("door", "bifold", bifold, {"leaf": ("flush", "panelled", "louvred"), "leaves": (2, 4)}),
+    Kind(
+        "window",
+        "casement",
+        casement,
+        _WINDOW | {"panes": (1, 3, 6), "transom": NO_OR_YES},
+        families=(picture, small, props.window),
+    ),
+    Kind("window", "sash", sash, _WINDOW | {"panes": (1, 2, 4, 6)}),
+    Kind("window", "french", french, _WINDOW | {"panes": (1, 4, 10)}),
 )
 
 
@@ -165,23 +201,28 @@ def _handle(p: Parts, rng: Choices, x: float, z: float) -> None:
         p.tube("metal", [(x, y, z), (x, y, z + 0.02), (x, y, tip - 0.015), (x, y, tip)], np.array([3, 1, 3, 2]) / 100)
 
 
+def _leaf(rng: Choices, *names: str) -> Leaf:
+    leaves = {"flush": _flush_leaf, "panelled": _panelled_leaf, "glazed": _glazed_leaf, "louvred": _louvred_leaf}
+    return leaves[rng.attribute("leaf", rng.pick(names))]
+
+
 def _flush_leaf(p: Parts, _rng: Choices, finish: str, width: float, height: float) -> None:
     p.box(finish, width, (0, height), _LEAF_M)
 
 
 def _panelled_leaf(p: Parts, rng: Choices, finish: str, width: float, height: float) -> None:
-    rails = rng.pick(
-        ((0, 1), (0, 0.42, 1), (0, 0.42, 1), (0, 0.4, 0.82, 1), (0, 0.4, 0.82, 1), (0, 0.25, 0.5, 0.75, 1))
-    )
+    rails = _PANEL_RAILS[rng.attribute("rows", rng.pick((1, 2, 2, 3, 3, 4)))]
     stile, is_raised = min(rng.uniform(0.09, 0.12), width / 5), rng.chance(0.65)
     p.box(finish, width - 0.01, (0.005, height - 0.005), 0.012)
-    for (left, right), (low, high) in _framed(p, finish, width, height, rng.count(1, 1 + (width > 0.6)), rails, stile):
+    columns = rng.attribute("columns", rng.count(1, 1 + (width > 0.6)))
+    for (left, right), (low, high) in _framed(p, finish, width, height, columns, rails, stile):
         if is_raised:
             p.box(finish, (left + 0.025, right - 0.025), (low + 0.025, high - 0.025), 0.032)
 
 
 def _glazed_leaf(p: Parts, rng: Choices, finish: str, width: float, height: float) -> None:
-    rails, panes = rng.pick(((0, 1), (0, 0.45, 1))), rng.pick(((1, 1), (2, 3), (3, 3), (2, 4)))
+    rails = (0, 1) if rng.attribute("glazing", rng.pick(("full", "half"))) == "full" else (0, 0.45, 1)
+    panes = _panes(rng, (1, 1), (2, 3), (3, 3), (2, 4))
     *solid, (x, y) = _framed(p, finish, width, height, 1, rails, rng.uniform(0.09, 0.14))
     p.box(rng.pick(("glass", "landscape")), x, y, 0.008)
     _glazing_bars(p, finish, x, y, (-0.014, 0.014), panes)
@@ -212,6 +253,13 @@ def _framed(
     ]
 
 
+def _panes(rng: Choices, *grids: tuple[int, int]) -> tuple[int, int]:
+    """One of the grids, each so many panes across and up."""
+    by_count = {across * up: (across, up) for across, up in grids}
+    across, up = rng.pick(grids)
+    return by_count[rng.attribute("panes", across * up)]
+
+
 def _glazing_bars(p: Parts, finish: str, x: Range, y: Range, z: Range, panes: tuple[int, int]) -> None:
     for middle in np.linspace(*x, panes[0] + 1)[1:-1]:
         p.box(finish, (middle - 0.01, middle + 0.01), y, z)
@@ -223,6 +271,9 @@ def _window(
     p: Parts, rng: Choices, width: float, height: float, columns: int, rails: tuple[float, ...], panes: tuple[int, int]
 ) -> str:
     """Its pane shows the outdoors, so that the whole opening's pixels are the window's."""
+    columns = rng.attribute("sections", columns)
+    rng.attribute("panes", panes[0] * panes[1])
+    rng.attribute("transom", len(rails) > 2)
     side, frame = rng.uniform(0.025, 0.09), rng.pick(("trim", "trim", "trim", "trim", "metal"))
     p.box("landscape", width + 0.02, (-0.01, height + 0.01), (-_BEHIND_M, -0.07))
     with p.at((0, 0, -0.055)):
@@ -232,8 +283,10 @@ def _window(
         p.box("trim", (width / 2, width / 2 + side), (0, height), (-_BEHIND_M, 0.02))
     p.box("trim", width + 2 * side, (height, height + side), (-_BEHIND_M, 0.02))
     p.box("trim", width + 2 * side, (-0.035, 0), (-_BEHIND_M, PROUD_M))
-    if rng.chance(0.55):
-        rng.pick((_venetian_blind, _venetian_blind, _vertical_blind, _roller_blind))(p, rng, width, height)
+    drawn = rng.pick(("venetian", "venetian", "vertical", "roller")) if rng.chance(0.55) else "none"
+    blinds = {"venetian": _venetian_blind, "vertical": _vertical_blind, "roller": _roller_blind}
+    if (blind := rng.attribute("blind", drawn)) != "none":
+        blinds[blind](p, rng, width, height)
     return "window"
 
 

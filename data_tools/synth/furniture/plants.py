@@ -4,6 +4,7 @@ import numpy as np
 
 from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
+from data_tools.synth.furniture.kind import Kind
 from data_tools.synth.parts import Parts
 
 _UP = np.array((0, 1, 0))
@@ -103,4 +104,16 @@ FAMILIES = (
     Family("plant", arching, 2),
     Family("plant", bouquet),
     Family("plant", spiky, held_out=True),
+)
+KINDS = (
+    Kind("plant", "bushy", bushy, is_irregular=True),
+    Kind(
+        "plant",
+        "fronds",
+        arching,
+        {"leaves": ("arching", "upright")},
+        variants={("leaves", "upright"): spiky},
+        is_irregular=True,
+    ),
+    Kind("plant", "bouquet", bouquet, is_irregular=True),
 )

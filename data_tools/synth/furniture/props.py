@@ -167,12 +167,12 @@ def window(p: Parts, rng: Choices) -> str:
     """Its pane shows a lit outdoor picture; some have blinds or curtains."""
     width, height = rng.uniform(0.7, 2.1), rng.uniform(0.95, 1.4)
     p.box("outdoors", width, (0, height), (0, 0.016))
-    for x in np.linspace(-width / 2, width / 2, rng.count(2, 4)):
+    for x in np.linspace(-width / 2, width / 2, 1 + rng.attribute("sections", rng.count(1, 3))):
         p.box("trim", (x - 0.028, x + 0.028), (0, height), (0, 0.04))
     for y in np.linspace(0, height, rng.count(2, 4)):
         p.box("trim", width + 0.056, (y - 0.025, y + 0.025), (0, 0.038))
     p.box("trim", width + 0.12, (-0.05, -0.02), (0, 0.08))
-    if rng.chance(0.35):
+    if rng.attribute("blind", "venetian" if rng.chance(0.35) else "none") == "venetian":
         for y in np.arange(height * rng.uniform(0, 0.7), height, 0.05):
             p.box("trim", width, (y, y + 0.036), (0.045, 0.05))
     if rng.chance(0.5):
@@ -187,6 +187,8 @@ def _chest(p: Parts, rng: Choices, width: float, height: float, depth: float) ->
     lift = rng.uniform(0.03, 0.14)
     feet(p, rng, width, depth, lift)
     edges, rows = np.linspace(-width / 2, width / 2, 2 + (width > 0.95)), max(1, round((height - lift) / 0.22))
+    rng.attribute("drawers", rows)
+    rng.attribute("compartment", "none")
     for index in range(len(edges) - 1):
         drawers(p, "wood", (edges[index], edges[index + 1]), (lift, height - 0.02), depth, rows)
     p.box("wood", width + 0.02, (height - 0.02, height), depth)

@@ -4,6 +4,7 @@ import math
 
 from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
+from data_tools.synth.furniture.kind import Kind
 from data_tools.synth.parts import Parts
 
 
@@ -39,4 +40,14 @@ FAMILIES = (
     Family("rug", runner),
     Family("rug", mat),
     Family("rug", round_rug, held_out=True),
+)
+KINDS = (
+    Kind(
+        "rug",
+        "flat",
+        area_rug,
+        {"outline": ("rectangular", "round")},
+        families=(runner, mat),
+        variants={("outline", "round"): round_rug},
+    ),
 )

@@ -5,6 +5,7 @@ import numpy as np
 from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.furniture.joinery import shelves
+from data_tools.synth.furniture.kind import NO_OR_YES, Kind
 from data_tools.synth.parts import Parts
 
 
@@ -30,6 +31,7 @@ def rack(p: Parts, rng: Choices) -> str:
         p.post(finish, width / 2 - 0.014, depth / 2 - 0.014, height, 0.015)
     for level in levels:
         p.box(finish, width - 0.01, (level, level + 0.02), depth - 0.01)
+    _record(rng, len(levels) - 1, 0.35)
     for level in levels[:-1]:
         _fill(p, rng, width - 0.08, level + 0.02, levels[1] - levels[0] - 0.04, depth, bookish=0.35)
     return "bookshelf"
@@ -40,7 +42,8 @@ def ladder(p: Parts, rng: Choices) -> str:
     width, height, reach = rng.uniform(0.55, 0.85), rng.uniform(1.6, 1.95), rng.uniform(0.35, 0.48)
     with p.both_sides():
         p.rod("wood", (width / 2, 0.005, reach), (width / 2, height, 0.02), 0.018, sides=4)
-    for level in np.linspace(0.2, height - 0.32, rng.count(4, 5)):
+    _record(rng, count := rng.count(4, 5), 0.5)
+    for level in np.linspace(0.2, height - 0.32, count):
         depth = reach * (1 - level / height) + 0.06
         with p.at((0, 0, depth / 2)):
             p.box("wood", width, (level, level + 0.022), depth)
@@ -57,11 +60,19 @@ def hung(p: Parts, rng: Choices) -> str:
     for level in np.arange(count) * pitch:
         p.box("wood", width, (level - 0.025, level), depth)
         _fill(p, rng, width - 0.04, level, pitch - 0.04, depth, bookish)
+    _record(rng, count, bookish)
     return "wall_shelf"
+
+
+def _record(rng: Choices, count: int, bookish: float) -> None:
+    rng.attribute("shelves", count)
+    rng.attribute("books", bookish >= 0.5)
 
 
 def _filled_bays(p: Parts, rng: Choices, bays: int, bay: float, height: float, depth: float, rows: int) -> None:
     bookish, pitch = rng.pick((0.95, rng.uniform(0.2, 0.9))), (height - 0.02) / rows
+    _record(rng, rows, bookish)
+    rng.attribute("bays", bays)
     for x in (np.arange(bays) - (bays - 1) / 2) * bay:
         with p.at((x, 0, 0)):
             shelves(p, rng, bay, (0, height), depth, rows, books=False)
@@ -99,4 +110,11 @@ FAMILIES = (
     Family("bookshelf", rack),
     Family("bookshelf", hung, 2),
     Family("bookshelf", ladder, held_out=True),
+)
+
+_SHELVES = {"shelves": (1, 2, 3, 4, 5, 6, 7), "books": NO_OR_YES}
+KINDS = (
+    Kind("bookshelf", "bookcase", bookcase, _SHELVES | {"bays": (1, 2, 3, 4, 5)}, families=(cubbies,)),
+    Kind("bookshelf", "rack", rack, _SHELVES, families=(ladder,)),
+    Kind("bookshelf", "wall", hung, _SHELVES | {"shelves": (1, 2, 3, 4)}),
 )

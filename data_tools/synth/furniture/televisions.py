@@ -3,6 +3,7 @@
 import numpy as np
 
 from data_tools.synth.choices import Choices
+from data_tools.synth.furniture.kind import Kind
 from data_tools.synth.parts import Parts
 
 
@@ -35,6 +36,7 @@ def on_loop(p: Parts, rng: Choices) -> str:
     x, front, back = width * rng.uniform(0.18, 0.4), rng.uniform(0.06, 0.13), -rng.uniform(0.06, 0.13)
     with p.both_sides():
         p.tube("metal", [(0, 0.01, front), (x, 0.01, front), (x, 0.01, back), (x * 0.6, lift + 0.08, -0.02)], 0.009)
+    rng.attribute("stand", "feet")
     if rng.chance(0.5):
         p.box("casing", width * rng.uniform(0.6, 1), (lift - 0.05, lift), (-0.03, 0.03), 0.01)
     return "television"
@@ -70,3 +72,16 @@ def _flat_panel(p: Parts, rng: Choices, lift: float) -> tuple[float, float]:
     bulge_y = (lift + height * rng.uniform(0.02, 0.2), lift + height * rng.uniform(0.45, 0.92))
     p.box("casing", width * rng.uniform(0.45, 0.92), bulge_y, (-thick - rng.uniform(0.012, 0.04), -0.01), 0.012)
     return width, height
+
+
+KINDS = (
+    Kind(
+        "television",
+        "flat",
+        on_pedestal,
+        {"stand": ("pedestal", "feet", "none")},
+        families=(on_loop,),
+        variants={("stand", "feet"): on_feet, ("stand", "none"): wall_mounted},
+    ),
+    Kind("television", "tube", tube),
+)

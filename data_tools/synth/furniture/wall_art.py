@@ -5,13 +5,14 @@ import numpy as np
 from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.casework import picture_frame
 from data_tools.synth.furniture.family import Family
+from data_tools.synth.furniture.kind import NO_OR_YES, YES_OR_NO, Kind
 from data_tools.synth.parts import Parts
 
 
 def framed(p: Parts, rng: Choices) -> str:
     width, height = _picture_size(rng)
     border = min(rng.uniform(0.01, 0.06), width / 8, height / 8)
-    mount = min(width, height) * rng.uniform(0.08, 0.2) * rng.chance(0.55)
+    mount = min(width, height) * rng.uniform(0.08, 0.2) * rng.attribute("mount", rng.chance(0.55))
     _framed(p, _moulding(rng), "paper", width, height, border, rng.uniform(0.02, 0.04))
     p.box("art", width - 2 * (border + mount), height - 2 * (border + mount), (0.002, 0.012))
     return "picture"
@@ -37,24 +38,27 @@ def standing_photo(p: Parts, rng: Choices) -> str:
     with p.at((0, height / 2, 0)):
         _framed(p, _moulding(rng), "art", width, height, 0.018, 0.016)
     p.rod("dark", (0, height * 0.6, 0.002), (0, 0.004, -0.05), 0.005, sides=4)
+    rng.attribute("mount", False)
     return "photo"
 
 
 def writing_board(p: Parts, rng: Choices) -> str:
     width, height = rng.uniform(1.1, 3.2), rng.uniform(0.9, 1.25)
     _framed(p, rng.pick(("steel", "steel", "wood")), "writing", width, height, rng.uniform(0.015, 0.04), 0.022)
-    p.box("steel", width * rng.uniform(0.3, 1), (-height / 2, 0.015 - height / 2), (0, 0.07))
+    if rng.attribute("tray", True):
+        p.box("steel", width * rng.uniform(0.3, 1), (-height / 2, 0.015 - height / 2), (0, 0.07))
     return "board"
 
 
 def notice_board(p: Parts, rng: Choices) -> str:
     _framed(p, "hard", "writing", rng.uniform(0.6, 1.4), rng.uniform(0.45, 0.95), 0.02, 0.02)
+    rng.attribute("tray", False)
     return "board"
 
 
 def plain_mirror(p: Parts, rng: Choices) -> str:
     width, height = rng.uniform(0.42, 1.25), rng.uniform(0.55, 1.0)
-    if rng.chance(0.3):
+    if not rng.attribute("frame", not rng.chance(0.3)):
         p.box("mirror", width, height, (0, 0.008))
     else:
         _framed(p, _moulding(rng), "mirror", width, height, rng.uniform(0.015, 0.09), rng.uniform(0.02, 0.045))
@@ -72,6 +76,7 @@ def round_mirror(p: Parts, rng: Choices) -> str:
 
 def full_length(p: Parts, rng: Choices) -> str:
     _framed(p, _moulding(rng), "mirror", rng.uniform(0.35, 0.8), rng.uniform(1.2, 1.8), rng.uniform(0.015, 0.07), 0.03)
+    rng.attribute("frame", True)
     return "tall_mirror"
 
 
@@ -80,6 +85,7 @@ def paned_mirror(p: Parts, rng: Choices) -> str:
     _framed(p, finish, "mirror", width, height, 0.03, 0.025)
     p.box(finish, 0.015, height - 0.02, (0, 0.018))
     p.box(finish, width - 0.02, 0.015, (0, 0.018))
+    rng.attribute("frame", True)
     return "wall_mirror"
 
 
@@ -109,4 +115,11 @@ FAMILIES = (
     Family("mirror", round_mirror),
     Family("mirror", full_length),
     Family("mirror", paned_mirror, held_out=True),
+)
+KINDS = (
+    Kind("picture", "canvas", canvas),
+    Kind("picture", "framed", framed, {"mount": NO_OR_YES}, families=(standing_photo, collage)),
+    Kind("whiteboard", "framed", writing_board, {"tray": YES_OR_NO}, families=(notice_board,)),
+    Kind("mirror", "rectangular", plain_mirror, {"frame": YES_OR_NO}, families=(full_length, paned_mirror)),
+    Kind("mirror", "round", round_mirror),
 )
