@@ -138,7 +138,7 @@ def _case(
     fronts = [[front for front, _ in column] for column in columns]
     present = {front for column in fronts for front in column}
     rng.attribute("columns", len(columns))
-    rng.attribute("doors", len(columns))
+    rng.attribute("doors", sum(not set(column) <= {"drawer", "niche"} for column in fronts))
     rng.attribute("drawers", max(column.count("drawer") for column in fronts))
     rng.attribute("compartment", "door" if "door" in present else "open" if "niche" in present else "none")
     rng.attribute("niche", "niche" in present)
