@@ -102,6 +102,14 @@ def kind_named(category: str, name: str) -> Kind:
     return kinds[name]
 
 
+def true_design(category: str, model_id: str, is_mirrored: bool) -> Design | None:
+    """Of an object in a view, if it is a built-in model of its class."""
+    design = design_of_model(model_id)
+    if design is None or design.category != category:
+        return None
+    return design.mirrored() if is_mirrored else design
+
+
 @cache
 def design_of_model(model_id: str) -> Design | None:
     """A built-in model's, with the attributes that its family names. None for any other model."""

@@ -84,7 +84,7 @@ def train(
         replace_record(run, earlier)
 
         keys = run.record.stage_keys()
-        for stage in stages:
+        for stage in (stage for stage in stages if stage in keys):  # `prepare` may find that it has no use for one
             twin = next((other for other in runs if other.has_weights(stage, keys[stage])), None)
             if stage in run.record.stages:
                 log.info("%s: already trained", stage_label(stage))

@@ -35,6 +35,7 @@ class LiftMethod(Method[LiftRecipe]):
     def prepare(self, training: Training, stages: Sequence[str], resumed: RunRecord | None) -> None:
         from data_tools.dataset import Dataset
         from f3dkit.methods.lift.network.backbone import RELEASES
+        from f3dkit.methods.lift.training.describing import with_designs
 
         dataset, record = Dataset(training.workspace), training.run.record
         recipe, has_photos = record.recipe_as(LiftRecipe), bool(dataset.class_mapped("train"))
@@ -47,6 +48,8 @@ class LiftMethod(Method[LiftRecipe]):
             )
         if not (training.init and has_photos):
             dataset.require_objects("train")
+        if recipe.kinds and not training.init and not with_designs(dataset, "train"):
+            record.recipe = replace(recipe, kinds=None)
         if recipe.pretrained:
             release = RELEASES[recipe.backbone]
             record.pretrained = {release.title: release.checksum}
@@ -54,9 +57,9 @@ class LiftMethod(Method[LiftRecipe]):
     def stage_keys(self, recipe: LiftRecipe, record: RunRecord) -> dict[str, str]:
         from f3dkit.methods.lift.training.features import VERSION as FEATURES_VERSION
 
-        settings = {name: value for name, value in settings_in_key(recipe).items() if name != "shapes"}
+        settings = {name: value for name, value in settings_in_key(recipe).items() if name not in ("shapes", "kinds")}
         heads = record.stage_key("heads", settings, record.data, record.settings.classes, FEATURES_VERSION)
-        return {"heads": heads} | ({"shapes": record.stage_key("shapes", heads)} if recipe.shapes else {})
+        return {"heads": heads} | {stage: record.stage_key(stage, heads) for stage in recipe.stages[1:]}
 
     def prepare_stage(self, training: Training, stage: str) -> None:
         from f3dkit.methods.lift.training.features import ensure_features
@@ -68,12 +71,13 @@ class LiftMethod(Method[LiftRecipe]):
 
     def task(self, training: Training, stage: str) -> Task:
         from f3dkit.methods.lift.training.carving import carving_task
+        from f3dkit.methods.lift.training.describing import describing_task
         from f3dkit.methods.lift.training.task import heads_task
 
-        return heads_task(training) if stage == "heads" else carving_task(training)
+        return {"heads": heads_task, "shapes": carving_task, "kinds": describing_task}[stage](training)
 
     def fine_tuning_recipe(self, init: Run, preset: PresetName) -> LiftRecipe:
-        return fine_tuning_recipe(init.record.recipe_as(LiftRecipe), has_carver="shapes" in init.record.stages)
+        return fine_tuning_recipe(init.record.recipe_as(LiftRecipe), init.record.stages)
 
     def fine_tuning_classes(self, init: Run, workspace_classes: tuple[str, ...]) -> tuple[str, ...]:
         """The parent's all stay, in their places."""
@@ -82,7 +86,7 @@ class LiftMethod(Method[LiftRecipe]):
     def can_fine_tune(self, stage: str, dataset: Dataset) -> bool:
         from f3dkit.methods.lift.training.carving import with_shapes
 
-        return stage != "shapes" or bool(with_shapes(dataset, "train"))
+        return stage == "heads" or (stage == "shapes" and bool(with_shapes(dataset, "train")))
 
     def caveats(self, run: Run) -> list[str]:
         return run.unlearned({"shapes": "shapes"})

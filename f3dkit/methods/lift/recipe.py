@@ -1,5 +1,6 @@
 """What a recipe for lift can say, and the built-in values."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Annotated, ClassVar, Literal
 
@@ -15,13 +16,14 @@ HeadWidth = Annotated[int, Field(gt=0, multiple_of=8)]
 
 @dataclass(frozen=True, config=STRICT, kw_only=True)
 class LiftRecipe(Recipe):
-    possible_stages: ClassVar[tuple[str, ...]] = ("heads", "shapes")
+    possible_stages: ClassVar[tuple[str, ...]] = ("heads", "shapes", "kinds")
     always_in_key: ClassVar[tuple[str, ...]] = (
         *Recipe.always_in_key, "heads", "shapes", "tokens", "snapshot_chance", "token_width", "object_width",
         "corrections", "window_chance", "decoded_per_batch",
     )  # fmt: skip
     heads: Schedule
     shapes: Schedule | None = None  # without it, shapes come from the heads alone
+    kinds: Schedule | None = None  # without it, objects keep their free-form shapes
     tokens: Annotated[int, Field(ge=24, le=4096)] = 588  # of each image: 28 × 21, for 392 × 294 pixels
     snapshot_chance: Share = 0.7  # that a rendered view, or a crop of a photo, is made to look like a snapshot
     token_width: HeadWidth = 160
@@ -52,7 +54,10 @@ _HEADS = Schedule(
     max_gradient_norm=5,
 )
 _SHAPES = replace(_HEADS, epochs=2, batch_size=8, learning_rate=3e-3, weight_decay=0.05)
-_LIFT = LiftRecipe(name="lift", heads=_HEADS, shapes=_SHAPES, flips=True, validation_batches=25, whole_room="auto")
+_KINDS = replace(_HEADS, epochs=4, learning_rate=2e-3)
+_LIFT = LiftRecipe(
+    name="lift", heads=_HEADS, shapes=_SHAPES, kinds=_KINDS, flips=True, validation_batches=25, whole_room="auto"
+)
 _DEMO = replace(_LIFT, heads=replace(_HEADS, warmup_steps=10), tokens=108, validation_batches=5)
 _SHIPPED = replace(
     _LIFT,
@@ -68,11 +73,12 @@ def lift_recipe(preset: PresetName) -> LiftRecipe:
     return {"demo": _DEMO, "lift": _SHIPPED}.get(preset, _LIFT)
 
 
-def fine_tuning_recipe(recipe: LiftRecipe, has_carver: bool) -> LiftRecipe:
-    """With schedules for a few hundred new images."""
+def fine_tuning_recipe(recipe: LiftRecipe, trained: Collection[str]) -> LiftRecipe:
+    """With schedules for a few hundred new images. `trained` are the stages that the parent has."""
 
     def gentle(schedule: Schedule) -> Schedule:
         return replace(schedule, epochs=12, learning_rate=2e-4, warmup_steps=10)
 
-    shapes = gentle(recipe.shapes) if recipe.shapes and has_carver else None
-    return replace(recipe, heads=gentle(recipe.heads), shapes=shapes, max_steps=None)
+    shapes = gentle(recipe.shapes) if recipe.shapes and "shapes" in trained else None
+    kinds = recipe.kinds if "kinds" in trained else None
+    return replace(recipe, heads=gentle(recipe.heads), shapes=shapes, kinds=kinds, max_steps=None)

@@ -7,7 +7,7 @@ from f3dkit.devices import to_device
 from f3dkit.losses.voxels import mean_iou
 from f3dkit.methods.lift.network.heads import LiftHeads
 from f3dkit.methods.lift.network.room import RoomOutputs
-from f3dkit.methods.lift.training.batch import LiftBatch, ObjectTruth
+from f3dkit.methods.lift.training.batch import Inputs, LiftBatch, ObjectTruth
 from f3dkit.methods.lift.training.detection_losses import photo_vote_loss, region_losses, vote_losses
 from f3dkit.methods.lift.training.inheritance import kept_labels_loss, kept_votes_loss
 from f3dkit.methods.lift.training.masked import known_error, weighted_mean
@@ -77,10 +77,13 @@ def measure(heads: LiftHeads, parent: LiftHeads | None, batch: LiftBatch) -> Fig
 
 
 def read_room(heads: LiftHeads, batch: LiftBatch) -> RoomOutputs:
-    inputs, device = batch.inputs, batch.inputs.codes.device.type
+    return heads.room(tokens_of(batch.inputs), batch.inputs.summary, batch.inputs.intrinsics, batch.mirrored)
+
+
+def tokens_of(inputs: Inputs) -> Tensor:
+    device = inputs.codes.device.type
     dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
-    tokens = inputs.codes.to(dtype).mul_(inputs.steps.to(dtype)[:, None, None])
-    return heads.room(tokens, inputs.summary, inputs.intrinsics, batch.mirrored)
+    return inputs.codes.to(dtype).mul_(inputs.steps.to(dtype)[:, None, None])
 
 
 def object_results(
