@@ -25,6 +25,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option(
     "--merge", "merges", multiple=True, metavar="CLASS=CLASS", help="For detection, count the first as the second."
 )
+@options.shapes
 @options.json_file
 @options.device
 @options.workers
@@ -36,6 +37,7 @@ def evaluate(
     inputs_folder: Path | None,
     reference: str | None,
     merges: tuple[str, ...],
+    shapes: str,
     json_path: Path | None,
     device: str,
     workers: int | None,
@@ -61,7 +63,7 @@ def evaluate(
 
         click.echo("No run has an object network yet, so the default recipe is trained first.", err=True)
         runs = [pipeline.train(workspace, device=device)]
-    evaluation = report.evaluate(workspace, runs, split, device, merged, folders)
+    evaluation = report.evaluate(workspace, runs, split, device, merged, folders, shapes)
     result = evaluation.report(reference)
     options.print_result(tables.as_text(result), tables.as_json(result), json_path)
     written = tables.write_report(evaluation, result, root / "results" / split)

@@ -26,6 +26,12 @@ cameras = click.option(
     type=click.Choice(get_args(CameraRule)),
     help="varied (at first): as people hold cameras. thesis: its fixed height, tilt and lens.",
 )
+shapes = click.option(
+    "--shapes",
+    type=click.Choice(["fitted", "free"]),
+    default="fitted",
+    help="Clean models fitted to the photo, or the network's free-form shapes.",
+)
 json_file = click.option(
     "--json",
     "json_path",

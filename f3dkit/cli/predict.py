@@ -39,12 +39,7 @@ def _formats(_context: click.Context, _parameter: click.Parameter, text: str) ->
 )
 @click.option("--formats", default=",".join(DEFAULT_FORMATS), callback=_formats, help=f"Any of {', '.join(SUFFIXES)}.")
 @click.option("--force", is_flag=True, help="Reconstruct even a photo that doesn't look like a room.")
-@click.option(
-    "--shapes",
-    type=click.Choice(["fitted", "free"]),
-    default="fitted",
-    help="Clean models fitted to the photo, or the network's free-form shapes.",
-)
+@options.shapes
 @click.option("--settle/--no-settle", default=True, help="Rest things on their supports, and move them apart.")
 @options.device
 @options.workspace

@@ -75,6 +75,11 @@ _FURTHER = (
     Column("chamfer_median_m", "Chamfer\nmed. m"),
     Column("f_score_mean", "F-score at 0.1 m\nmean"),
 )
+_DESIGNS = tuple(
+    Column(f"right_{what}_share", f"Right {what}, %\n{group}", 1, 100, source)
+    for what in ("kind", "attributes")
+    for group, source in (("all", "objects"), ("seen", "objects_seen"), ("held out", "objects_unseen"))
+)
 _BOXES = (
     _OBJECT_COUNT,
     TRANSLATION,
@@ -117,6 +122,7 @@ LAYOUTS = {
     ),
     "scale": Layout("Scale, log2 (Li et al., Table 2)", "objects", _errors("scale", "", (0.5, 0.3, 0.2), 3)),
     "further": Layout("Symmetry, shrinking, and surfaces in the camera frame", "objects", _FURTHER),
+    "designs": Layout("Designs of built-in furniture, from true boxes", "objects", _DESIGNS),
     "boxes": Layout("3D boxes from true 2D boxes, without fronts", "boxes", _BOXES),
     "detection": Layout("3D boxes from the model's own detections", "detection", _DETECTION),
     "factor_detection": Layout("Detection AP in percent, by Factored3D's tests", "factor_detection", _FACTOR_AP),

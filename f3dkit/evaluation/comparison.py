@@ -17,6 +17,7 @@ from f3dkit.export.pages import data_url, html_bytes
 from f3dkit.export.picture import from_above, over_photo, plan_bounds, scaled_photo
 from f3dkit.methods import load_model
 from f3dkit.predict.files import PhotoKeys, find_photos
+from f3dkit.predict.finishing import finished
 from f3dkit.predict.predictor import photo_camera
 from f3dkit.runs import Run
 from f3dkit.scene import Plane, Scene, SceneObjects
@@ -38,9 +39,9 @@ class Comparer:
             for name, model in self._models.items():
                 study = model.study_view(sample)
                 if model.can_detect and not true_boxes:
-                    scenes[name] = study.find(model.default_min_score)
+                    scenes[name] = finished(study.find(model.default_min_score))
                 else:
-                    scenes[f"{name}, from true boxes"] = study.given(truth.box_2d, truth.category.tolist())
+                    scenes[f"{name}, from true boxes"] = finished(study.given(truth.box_2d, truth.category.tolist()))
             self._add(sample.view.id, comparison(sample.pictures.image(), scenes, (dataset, sample)))
 
     def add_photos(self, folder: Path, count: int | None) -> None:
@@ -57,7 +58,9 @@ class Comparer:
             studies = {
                 name: model.study(photo.pixels, *photo_camera(photo, None)) for name, model in self._models.items()
             }
-            scenes = {name: study.find(self._models[name].default_min_score) for name, study in studies.items()}
+            scenes = {
+                name: finished(study.find(self._models[name].default_min_score)) for name, study in studies.items()
+            }
             self._add(path.stem, comparison(photo.pixels, scenes), keys.take(path, photo.pixels), keys.stems)
 
     def finish(self) -> list[Path]:

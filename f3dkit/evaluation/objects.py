@@ -8,6 +8,7 @@ import numpy as np
 from data_tools.cuboids import cuboid_iou
 from data_tools.dataset import Dataset, Sample
 from data_tools.frames import turned_sizes
+from data_tools.synth.designs import true_design
 from data_tools.tables import Table
 from data_tools.views import Objects
 from f3dkit.evaluation import metrics, shapes
@@ -39,6 +40,9 @@ class ObjectErrors(Table):
     scale_signed: np.ndarray  # the mean log2 ratio; below zero is too small
     chamfer_m: np.ndarray
     f_score: np.ndarray
+    # Of built-in furniture, against a predicted design:
+    right_kind: np.ndarray  # 1 or 0
+    right_attributes: np.ndarray  # the share of the true design's attributes
     # As a box without a front, against the truth's nearest quarter turn:
     rotation_mod90_deg: np.ndarray
     size: np.ndarray
@@ -81,6 +85,12 @@ class ObjectErrors(Table):
             "f_score_mean": houses.mean(self.f_score, self.house),
         }
 
+    def design_figures(self, houses: Houses) -> dict[str, Draws]:
+        return {
+            "right_kind_share": houses.mean(self.right_kind, self.house),
+            "right_attributes_share": houses.mean(self.right_attributes, self.house),
+        }
+
     def box_figures(self, houses: Houses) -> dict[str, Draws]:
         return {
             "count": houses.count(self.house),
@@ -116,6 +126,14 @@ def object_errors(dataset: Dataset, sample: Sample, scene: Scene) -> ObjectError
     if predicted.has_voxels:
         measured["shape_iou"] = _shape_iou(predicted.voxels > OCCUPIED, grids, truth, turns)
     errors = ObjectErrors.of(sample, **measured)
+
+    for row, (design, key) in enumerate(zip(predicted.design, truth.shape_keys(), strict=True)):
+        if design and (true := true_design(truth.category[row], *key)):
+            errors.right_kind[row] = design.kind == true.kind
+            if true.attributes:
+                errors.right_attributes[row] = len(true.attributes.items() & design.attributes.items()) / len(
+                    true.attributes
+                )
 
     for row in np.flatnonzero(truth.has_shape):
         rotation, true_rotation = predicted.rotation_wxyz[row], truth.rotation_wxyz[row]

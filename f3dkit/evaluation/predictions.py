@@ -15,10 +15,11 @@ from data_tools.store.files import atomic, file_digest, remove_partials
 from data_tools.store.ledger import ledger_of
 from data_tools.store.workspace import VIEWS, Workspace
 from f3dkit.methods import load_model
+from f3dkit.predict.finishing import finished
 from f3dkit.runs import Run
 from f3dkit.scene import Scene
 
-VERSION = 4
+VERSION = 5
 FOUND_MIN_SCORE = 0.05
 _SAME_BOX_PX = 1
 _VIEW_BYTES = 750e3
@@ -62,11 +63,13 @@ class Predictions:
             return {name: maps.astype(np.float32) for name, maps in arrays.items()}
 
 
-def save_predictions(workspace: Workspace, dataset: Dataset, run: Run, split: Split, device: str) -> Predictions:
+def save_predictions(
+    workspace: Workspace, dataset: Dataset, run: Run, split: Split, device: str, shapes: str
+) -> Predictions:
     """Resumes, and reuses what the same weights made from the same views."""
     weights = [path for stage in run.record.stages if (path := run.weights_path(stage)).exists()]
     keys = [stage.key for stage in run.record.stages.values()] + [file_digest(path) for path in weights]
-    key = digest(VERSION, keys, workspace.fingerprint(*VIEWS), workspace.settings.classes)
+    key = digest(VERSION, keys, workspace.fingerprint(*VIEWS), workspace.settings.classes, shapes)
     folder, samples = workspace.root / "predictions" / run.name / split / key, dataset.samples(split)
     for stale in set(folder.parent.glob("*")) - {folder}:
         remove_partials(*stale.glob("*"))
@@ -80,11 +83,11 @@ def save_predictions(workspace: Workspace, dataset: Dataset, run: Run, split: Sp
         # On the views that it was trained with, a run would find the stored proposals again.
         is_at_home = not run.record.init and run.record.data["views"] == workspace.fingerprint(*VIEWS)
         has_proposals = is_at_home and workspace.is_current("proposals")
-        team.together(_predict, run, missing, Dataset(workspace) if has_proposals else None, folder, device)
+        team.together(_predict, run, missing, Dataset(workspace) if has_proposals else None, folder, device, shapes)
     return Predictions.in_folder(run.name, folder, samples)
 
 
-def _predict(run: Run, samples: list[Sample], proposer: Dataset | None, folder: Path, device: str) -> None:
+def _predict(run: Run, samples: list[Sample], proposer: Dataset | None, folder: Path, device: str, shapes: str) -> None:
     """This process's part of the samples."""
     from f3dkit import team
 
@@ -93,11 +96,12 @@ def _predict(run: Run, samples: list[Sample], proposer: Dataset | None, folder: 
         proposals = proposer.proposals(sample) if proposer and not sample.view.photographed else None
         study, truth = model.study_view(sample, proposals), sample.objects
         if model.can_detect:
-            study.find(FOUND_MIN_SCORE, keep_best=True).save(_path(folder / "found", sample))
+            finished(study.find(FOUND_MIN_SCORE, keep_best=True), shapes).save(_path(folder / "found", sample))
         if cues := study.cues(truth.box_2d):
             with atomic(_path(folder / "cues", sample).with_suffix(".npz")) as partial:
                 np.savez(partial, allow_pickle=False, **{name: maps.astype(np.float16) for name, maps in cues.items()})
-        study.given(truth.box_2d, truth.category.tolist()).save(_path(folder / "given", sample))  # last: marks the view
+        given = finished(study.given(truth.box_2d, truth.category.tolist()), shapes)
+        given.save(_path(folder / "given", sample))  # last: marks the view
         ledger_of(folder).record(name for name in _names(sample) if (folder / name).exists())
 
 

@@ -33,6 +33,7 @@ class Report(BaseModel):
     preset: PresetName
     cameras: CameraRule
     voxel_fit: VoxelFit
+    fitted_rows: list[str] = []  # whose shapes are fitted meshes; the others' are free-form
     notes: list[str] = []  # what a reader must know before trusting a row
     objects: Rows = {}
     objects_seen: Rows = {}
@@ -109,6 +110,7 @@ def evaluate(
     device: str = "auto",
     merged: Mapping[str, str] | None = None,
     folders: Sequence[Path] = (),
+    shapes: str = "fitted",
 ) -> Evaluation:
     """`folders` hold other methods' predictions. `merged` renames classes for detection, as in {"desk": "table"}."""
     with workspace.locked():
@@ -119,12 +121,13 @@ def evaluate(
         _check_comparable(dataset, runs, split)
         samples = dataset.samples(split)
         outside = [Predictions.in_folder(folder.resolve().name, folder, samples) for folder in folders]
-        saved = [*(save_predictions(workspace, dataset, run, split, device) for run in runs), *outside]
+        saved = [*(save_predictions(workspace, dataset, run, split, device, shapes) for run in runs), *outside]
         scores = {own.name: score(dataset, samples, own, merged or {}) for own in saved}
         if dataset.has_objects("train"):
             scores[BASELINE_ROW] = score_baseline(dataset, samples, any(own.cues for own in scores.values()))
 
         heading = Report(split=split, preset=settings.preset, cameras=settings.cameras, voxel_fit=settings.voxel_fit)
+        heading.fitted_rows = [row for row, own in scores.items() if own.has_designs]
         if unknown := sum(int((~sample.objects.front_known).sum()) for sample in samples):
             heading.notes.append(f"{unknown} objects have no known front, so their nearest quarter turn counts.")
         if len(house_ids := sorted({sample.view.house_id for sample in samples})) < _FEW_HOUSES:

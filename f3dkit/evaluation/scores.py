@@ -25,6 +25,7 @@ class Scores:
     scene_ious: dict[Sample, float] | None = None  # None for a baseline
     layouts: Measured = field(default_factory=list)
     cues: Measured = field(default_factory=list)
+    has_designs: bool = False  # so its voxels are those of fitted meshes
 
     def tables(self, houses: Houses) -> dict[str, dict[str, Draws]]:
         tables: dict[str, dict[str, Draws]] = {}
@@ -38,6 +39,8 @@ class Scores:
                 CLASS_TABLE + name: errors[errors.category == name] for name in np.unique(errors.category).tolist()
             }
             tables |= {name: group.factor_figures(houses) for name, group in groups.items()}
+            for name, group in groups.items() if np.isfinite(errors.right_kind).any() else ():
+                tables[name] |= group.design_figures(houses)
             if np.isfinite(errors.iou3d).any():
                 tables["boxes"] = errors.box_figures(houses)
         if self.detections:
@@ -76,6 +79,7 @@ def score(dataset: Dataset, samples: list[Sample], predictions: Predictions, mer
             scene = predictions.read_given(sample)
             errors.append(object_errors(dataset, sample, scene))
             scores.cues += [(house, row) for row in maps.cue_errors(sample, predictions.read_cues(sample))]
+        scores.has_designs |= bool(scene and any(scene.objects.design))
         if scene and scene.layout_depth_m.size:
             scores.layouts.append((house, maps.layout_errors(sample, scene.layout_depth_m)))
     scores.objects = ObjectErrors.concatenate(errors) if errors else None

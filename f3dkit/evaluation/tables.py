@@ -65,7 +65,8 @@ def with_interval(column: Column, figure: Sequence[float], signed: bool = True) 
 
 def preamble(report: Report) -> list[str]:
     data = f"Split: {report.split}. Preset: {report.preset}. Cameras: {report.cameras}. Voxel fit: {report.voxel_fit}."
-    return [data, *report.notes]
+    fitted = f"fitted meshes for {', '.join(report.fitted_rows)}, and otherwise " * bool(report.fitted_rows)
+    return [f"{data} Shapes: {fitted}free-form.", *report.notes]
 
 
 def as_text(report: Report, names: Iterable[str] = LAYOUTS) -> str:
@@ -80,7 +81,7 @@ def as_markdown(report: Report) -> str:
 def as_latex(report: Report) -> str:
     tables = (
         f"\\begin{{table*}}\n\\centering\n\\caption{{{table.title.translate(str.maketrans(_LATEX))}. "
-        f"{preamble(report)[0]}}}\n\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n"
+        f"{preamble(report)[0].translate(str.maketrans(_LATEX))}}}\n\\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n"
         f"{table.body('latex_booktabs')}}}\n\\end{{table*}}"
         for table in printed(report).values()
     )

@@ -10,7 +10,7 @@ from f3dkit.scene.settling import settle
 SHAPES = ("fitted", "free")
 
 
-def finished(scene: Scene, shapes: str, settles: bool) -> Scene:
+def finished(scene: Scene, shapes: str = "fitted", settles: bool = True) -> Scene:
     if shapes == "free":
         scene = replace(scene, objects=replace(scene.objects, design=np.full(len(scene.objects), None)))
     scene = replace(scene, objects=scene.objects.with_voxels_of_meshes())

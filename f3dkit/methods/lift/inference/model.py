@@ -13,6 +13,7 @@ from f3dkit.methods.lift.inference.study import SURE, LiftStudy
 from f3dkit.methods.lift.network.backbone import RELEASES, Backbone
 from f3dkit.methods.lift.network.canvas import Window
 from f3dkit.methods.lift.network.carver import Carver
+from f3dkit.methods.lift.network.describer import Describer
 from f3dkit.methods.lift.network.heads import LiftHeads
 from f3dkit.methods.lift.recipe import LiftRecipe
 from f3dkit.models.weights import load_weights
@@ -34,6 +35,10 @@ class Lift:
             self.carver = Carver(self.recipe.token_width, len(self.classes))
             load_weights(self.carver, run.weights_path("shapes"))
             self.carver.to(device).eval()
+        self.describer = None
+        if "kinds" in run.record.stages:
+            self.describer = Describer.load(RELEASES[self.recipe.backbone].channels, run.weights_path("kinds"))
+            self.describer.to(device).eval()
         checksum = run.record.pretrained.get(RELEASES[self.recipe.backbone].title)
         backbone = Backbone(self.recipe.backbone, self.recipe.pretrained, checksum)
         self._backbone = backbone.on(device, self.recipe.precision)
@@ -75,4 +80,4 @@ class Lift:
         ]
         check = self.heads.room_check
         is_room = check is None or bool(check.likeness(summary[None]) >= check.least_likeness)
-        return LiftStudy(self, Consensus(self.heads, *rooms), camera, source, is_room)
+        return LiftStudy(self, tokens, Consensus(self.heads, *rooms), camera, source, is_room)

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 
 from data_tools.frames import Camera, wxyz_from_matrix
-from data_tools.synth.designs import Design, kinds_of
 from data_tools.taxonomy import BACKGROUNDS, TAXONOMY
 from data_tools.voxels import GRID_SIDE
 from f3dkit.devices import to_array
@@ -15,6 +14,7 @@ from f3dkit.methods.lift.inference import instances
 from f3dkit.methods.lift.inference.boxes import UprightBoxes, axes_of
 from f3dkit.methods.lift.inference.cells import Cells, are_kin, form_of
 from f3dkit.methods.lift.inference.consensus import Consensus, Estimates
+from f3dkit.methods.lift.inference.designer import Designer
 from f3dkit.methods.lift.inference.detection import Detections, find_boxes
 from f3dkit.methods.lift.inference.floor import rest_on_floor
 from f3dkit.methods.lift.inference.footprints import rivalry_of_boxes, without_repeats
@@ -42,10 +42,16 @@ _SIZE_PER_FOCAL = 0.5  # of that error, how much reaches sizes; all of it reache
 
 class LiftStudy:
     def __init__(
-        self, model: Lift, consensus: Consensus, camera: Camera, source: IntrinsicsSource, looks_like_a_room: bool
+        self,
+        model: Lift,
+        tokens: torch.Tensor,
+        consensus: Consensus,
+        camera: Camera,
+        source: IntrinsicsSource,
+        looks_like_a_room: bool,
     ) -> None:
         self._model, self._consensus, self._camera, self._source = model, consensus, camera, source
-        self._room, self.looks_like_a_room = consensus.room, looks_like_a_room
+        self._tokens, self._room, self.looks_like_a_room = tokens, consensus.room, looks_like_a_room
         rows, columns = self._room.log_depth.shape[1:]
         self._pixels_per_token = np.tile((camera.width / columns, camera.height / rows), 2)
         self._axes = to_array(level_axes(self._room.up[0]))
@@ -135,6 +141,14 @@ class LiftStudy:
             build_in(boxes, self._names(found), grids, found.score >= SURE)
             zoom = self._standard_zoom(found, boxes, shell)
             boxes, shell = boxes.zoomed(zoom), shell.zoomed(zoom)
+        designs = np.full(len(found), None)
+        if self._model.describer:
+            designer = Designer(self._model.describer, self._tokens, cells and cells.zoomed(zoom))
+            designs = designer.designs(self._names(found), found.box_2d, boxes, grids, masks, found.score >= SURE)
+        elif cells:
+            from data_tools.synth.designs import Design, kinds_of
+
+            designs[:] = [next((Design(n, k.name) for k in kinds_of(n)), None) for n in self._names(found)]
         objects = SceneObjects(
             category=np.array(self._names(found), str),
             score=found.score,
@@ -144,9 +158,7 @@ class LiftStudy:
             size_m=boxes.size_m,
             voxels=grids,
             voxel_extent_m=boxes.size_m,
-            design=np.fromiter(
-                (next((Design(n, k.name) for k in kinds_of(n) if cells), None) for n in self._names(found)), object
-            ),
+            design=designs,
         )
         return self._with_room(objects, self._intervals(boxes, estimates), shell)
 

@@ -9,6 +9,8 @@ from torch.nn import functional as F
 
 from f3dkit.devices import constant
 
+MIN_SIDE_M = 0.06  # the log of a thinner thing's thickness is noise
+
 
 def level_axes(up: Tensor) -> Tensor:
     """(..., 3) in the camera frame -> (..., 3, 3), whose rows are the level frame's axes."""

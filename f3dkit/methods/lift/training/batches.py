@@ -15,6 +15,7 @@ from data_tools.seeding import Random
 from data_tools.store.workspace import Workspace
 from data_tools.taxonomy import BACKGROUNDS
 from data_tools.views import Objects, View
+from f3dkit.methods.lift.network.geometry import MIN_SIDE_M
 from f3dkit.methods.lift.recipe import LiftRecipe
 from f3dkit.methods.lift.training.batch import Inputs, LiftBatch, MapTruth, ObjectTruth, RoomTruth
 from f3dkit.methods.lift.training.crops import Crop, crops_of, group_name
@@ -23,7 +24,6 @@ from f3dkit.methods.lift.training.room_truth import room_truth
 from f3dkit.methods.lift.training.truth_maps import TruthMaps, label_classes
 from f3dkit.training.batches import part_of
 
-MIN_SIDE_M = 0.06  # the log of a thinner thing's thickness is noise
 _MAX_OBJECTS = 20  # of one view; the rest are ignored
 _MIN_WINDOW = (0.65, 0.55)  # of the rows and the columns
 _MIN_KEPT = 0.15  # of an object's tokens, in a window

@@ -16,9 +16,10 @@ from data_tools.synth.choices import Attribute
 from data_tools.synth.designs import Design, kind_named, kinds_of, true_design
 from f3dkit.methods.lift.network.backbone import RELEASES
 from f3dkit.methods.lift.network.describer import KIND, Answer, Describer, Subjects, possible_answers
+from f3dkit.methods.lift.network.geometry import MIN_SIDE_M
 from f3dkit.methods.lift.recipe import LiftRecipe
 from f3dkit.methods.lift.training.batch import Inputs
-from f3dkit.methods.lift.training.batches import MIN_SIDE_M, Collator, Example, examples_of
+from f3dkit.methods.lift.training.batches import Collator, Example, examples_of
 from f3dkit.methods.lift.training.masked import weighted_mean
 from f3dkit.methods.lift.training.objective import tokens_of
 from f3dkit.methods.protocol import Training
