@@ -19,20 +19,20 @@ class Choices(Random):
         self, *keys: object, fixed: Mapping[str, Attribute | float] | None = None, recesses: Sequence[Recess] = ()
     ) -> None:
         super().__init__(*keys)
-        self._fixed, self.recesses = fixed or {}, recesses
+        self.fixed, self.recesses = fixed or {}, recesses
         self.attributes: dict[str, Attribute] = {}
         self.lengths_m: dict[str, float] = {}
 
     def attribute[T: Attribute](self, name: str, drawn: T) -> T:
         """What people notice, such as arms or the number of drawers."""
-        value = cast(T, self._fixed.get(name, drawn))
+        value = cast(T, self.fixed.get(name, drawn))
         self.attributes[name] = value.item() if isinstance(value, np.generic) else value
         return value
 
     def length(self, name: str, drawn_m: float) -> float:
         """A measure such as a seat's height. The whole model should grow metre for metre with those named "width",
         "height" and "depth", though it may be larger or smaller than they are."""
-        self.lengths_m[name] = value_m = float(self._fixed.get(name, drawn_m))
+        self.lengths_m[name] = value_m = float(self.fixed.get(name, drawn_m))
         return value_m
 
 

@@ -127,11 +127,11 @@ def object_errors(dataset: Dataset, sample: Sample, scene: Scene) -> ObjectError
         measured["shape_iou"] = _shape_iou(predicted.voxels > OCCUPIED, grids, truth, turns)
     errors = ObjectErrors.of(sample, **measured)
 
-    for row, (design, key) in enumerate(zip(predicted.design, truth.shape_keys(), strict=True)):
-        if design and (true := true_design(truth.category[row], *key)):
-            errors.right_kind[row] = design.kind == true.kind
+    for index, (design, key) in enumerate(zip(predicted.design, truth.shape_keys(), strict=True)):
+        if design and (true := true_design(truth.category[index], *key)):
+            errors.right_kind[index] = design.kind == true.kind
             if true.attributes:
-                errors.right_attributes[row] = len(true.attributes.items() & design.attributes.items()) / len(
+                errors.right_attributes[index] = len(true.attributes.items() & design.attributes.items()) / len(
                     true.attributes
                 )
 

@@ -7,6 +7,7 @@ from data_tools.synth.furniture.joinery import drawers, feet, infill, rails
 from data_tools.synth.furniture.kind import NO_OR_YES, YES_OR_NO, Kind
 from data_tools.synth.parts import Parts
 
+_BEDDING_M, _LOWEST_DECK_M = 0.42, 0.14
 _BOARDS = ("panel", "slats", "ladder")
 
 
@@ -125,7 +126,9 @@ def _mattress_size(rng: Choices) -> tuple[float, float]:
 
 
 def _deck(rng: Choices, height: float) -> float:
-    """What the mattress lies on."""
+    """What the mattress lies on. With no headboard, it decides the whole bed's height."""
+    if rng.fixed.get("headboard") is False:
+        return max(rng.length("height", height + _BEDDING_M) - _BEDDING_M, _LOWEST_DECK_M)
     return rng.length("deck_height", height)
 
 

@@ -69,7 +69,8 @@ def _collate(
     """Grids are padded to one size, since nothing here depends on where the image ends."""
     features = [collator.features(example) for example in examples]
     codes = np.zeros((len(examples), *np.max([own.codes.shape for own in features], axis=0)), np.int8)
-    rows, questions = [], []
+    rows: list[tuple[object, ...]] = []
+    questions = []
     for image, (example, own) in enumerate(zip(examples, features, strict=True)):
         (height, width, _), objects, camera = own.codes.shape, example.sample.objects, example.sample.view.camera
         codes[image, :height, :width] = own.codes
