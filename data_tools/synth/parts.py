@@ -2,51 +2,70 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from data_tools.frames import axis_rotation, transform
-from data_tools.meshes import Material, Mesh, join
+from data_tools.frames import axis_rotation, move_points, transform
+from data_tools.meshes import Material, Mesh
 from data_tools.seeding import Random
 
 Span = float | tuple[float, float]  # a range, or a length centred on zero
 Point = Sequence[float] | np.ndarray
 
 
+_AXES = np.eye(3)
+_UP = _AXES[1]
+_NEXT_AXIS, _LAST_AXIS = np.array((1, 2, 0)), np.array((2, 0, 1))
+_LEAST_HALF_M = 1e-4
+
+
+class _Part(NamedTuple):
+    """Lighter than a Mesh, since a model has a hundred of them."""
+
+    finish: str
+    vertices: np.ndarray
+    faces: np.ndarray
+    uv: np.ndarray
+
+
 class Parts:
     def __init__(self) -> None:
-        self._parts: list[Mesh] = []
+        self._parts: list[_Part] = []
 
     def mesh(self) -> Mesh:
         """All parts, with one material per finish."""
-        whole = join(self._parts)
-        finishes, index = np.unique([str(material.finish) for material in whole.materials], return_inverse=True)
-        materials = tuple(Material(finish) for finish in finishes.tolist())
-        return replace(whole, face_material=index[whole.face_material].astype(np.int32), materials=materials)
+        finishes, vertices, faces, uv = zip(*self._parts, strict=True)
+        names, face_counts = sorted(set(finishes)), list(map(len, faces))
+        first_vertex = np.cumsum([0, *map(len, vertices[:-1])], dtype=np.int32)
+        return Mesh(
+            np.concatenate(vertices, dtype=np.float32),
+            np.concatenate(faces) + first_vertex.repeat(face_counts)[:, None],
+            np.concatenate(uv, dtype=np.float32),
+            np.array(list(map(names.index, finishes)), np.int32).repeat(face_counts),
+            tuple(map(Material, names)),
+        )
 
     def box(self, finish: str, x: Span, y: Span, z: Span, radius: float = 0) -> None:
         """A cuboid, with its edges rounded to `radius`. A picture's uv spans its front."""
         centre, half = _centre_and_half(x, y, z)
-        corner, outward = _box_template(3 if radius else 1)
-        radius = min(radius, half.min())
-        rings = corner * (half - radius) + outward * radius
-        self.loft(finish, rings + centre, uv=rings[..., :2] / half[:2] / 2 + 0.5)
+        corner, outward, faces, uv = _box_template(3 if radius else 1)
+        if radius:
+            radius = min(radius, *half)
+            vertices = corner * (half - radius) + outward * radius
+            uv = vertices[:, :2] / half[:2] / 2 + 0.5
+        else:
+            vertices = corner * half
+        self._parts.append(_Part(finish, vertices + centre, faces, uv))
 
     def cushion(
         self, finish: str, x: Span, y: Span, z: Span, plump: float = 0.5, wrinkles: Random | None = None
     ) -> None:
         """A superellipsoid: a box at `plump` 0, with a lens's profile at 1."""
         centre, half = _centre_and_half(x, y, z)
-        around = np.linspace(0, 2 * np.pi, 32 if wrinkles else 16, endpoint=False)
-        up = np.linspace(-np.pi / 2, np.pi / 2, 9)
-        outline = _circle(around)
-        outline /= (np.abs(outline) ** 8).sum(-1, keepdims=True) ** (1 / 8)
-        reach, rise = np.cos(up).clip(0) ** plump, np.sign(up) * np.abs(np.sin(up)) ** plump
-        if wrinkles:  # more rings across the top, to carry the folds
-            reach, rise = np.r_[reach[:-1], np.linspace(reach[-2], 0, 8)[1:]], np.r_[rise[:-1], np.ones(7)]
-        rings = (reach[:, None, None] * outline + rise[:, None, None] * (0, 1, 0)) * half
+        rings = _cushion_template(plump, bool(wrinkles)) * half
         if wrinkles:
             waves = np.sin(rings @ wrinkles.normal(0, 7, (3, 6)) + wrinkles.uniform(0, 6, 6))
             rings += waves.reshape(*rings.shape[:2], 3, 2).sum(-1) * wrinkles.uniform(0.003, 0.011)
@@ -63,12 +82,13 @@ class Parts:
     def tube(self, finish: str, path: Sequence[Point], radius: float | np.ndarray, sides: int = 8) -> None:
         """A bar bent through the points of `path`."""
         points = np.array(path, float)
-        steps = _unit(np.diff(points, axis=0))
-        tangents = _unit(np.r_[steps[:1], steps] + np.r_[steps, steps[-1:]])
-        across = np.eye(3)[np.abs(tangents).max(0).argmin()]
-        right = _unit(across - tangents * (tangents @ across)[:, None])
-        angles = (np.arange(sides) + 0.5) * 2 * np.pi / sides
-        ring = np.cos(angles)[:, None] * right[:, None] + np.sin(angles)[:, None] * np.cross(tangents, right)[:, None]
+        steps = unit(points[1:] - points[:-1])
+        steps = np.concatenate([steps[:1], steps, steps[-1:]])
+        tangents = unit(steps[:-1] + steps[1:])
+        across = np.abs(tangents).max(0).argmin()
+        right = unit(_AXES[across] - tangents * tangents[:, across, None])
+        polygon = _polygon(sides)
+        ring = polygon[:, :1] * right[:, None] + polygon[:, 2:] * cross(tangents, right)[:, None]
         self.loft(finish, points[:, None] + ring * np.reshape(radius, (-1, 1, 1)) / np.cos(np.pi / sides))
 
     def lathe(
@@ -81,8 +101,8 @@ class Parts:
     ) -> None:
         """A solid turned about the vertical, from (radius, y) pairs. `depth_ratio` makes it oval."""
         radius, y = np.array(profile).T[..., None, None]
-        outline = _circle((np.arange(sides) + 0.5) * 2 * np.pi / sides) * (1, 1, depth_ratio)
-        self.loft(finish, radius * outline + y * np.array((0, 1, 0)) + at)
+        outline = _polygon(sides) * (1, 1, depth_ratio)
+        self.loft(finish, radius * outline + y * _UP + at)
 
     def curved_wall(
         self, finish: str, radii: tuple[float, float], arc: float, thickness: float, y: tuple[float, float], dip: float
@@ -99,9 +119,8 @@ class Parts:
     def loft(self, finish: str, rings: np.ndarray, uv: np.ndarray | None = None) -> None:
         """Skin (R, S, 3) convex rings and cap both ends."""
         vertices, faces = rings.reshape(-1, 3), _loft_faces(*rings.shape[:2])
-        inside_out = np.linalg.det(vertices[faces]).sum() < 0
-        flat_uv = None if uv is None else uv.reshape(-1, 2)
-        self._parts.append(Mesh.of(vertices, faces[:, ::-1] if inside_out else faces, Material(finish), flat_uv))
+        flat_uv = np.zeros((len(vertices), 2)) if uv is None else uv.reshape(-1, 2)
+        self._parts.append(_Part(finish, vertices, _facing_out(vertices, faces), flat_uv))
 
     def both_sides(self) -> AbstractContextManager[None]:
         """Parts added inside are also mirrored left to right."""
@@ -120,20 +139,44 @@ class Parts:
         """Parts added inside are turned, then moved to `origin`. A negative turn about x leans them back."""
         return self.copies([transform(axis_rotation(axis, radians), np.array(origin))])
 
+    def scaled(self, x: float = 1, y: float = 1, z: float = 1) -> AbstractContextManager[None]:
+        """Parts added inside are stretched about the origin."""
+        return self.copies([np.diag([x, y, z, 1])])
+
     @contextmanager
     def copies(self, transforms: Sequence[np.ndarray]) -> Iterator[None]:
         first = len(self._parts)
         yield
-        self._parts[first:] = [part.moved(T) for part in self._parts[first:] for T in transforms]
+        if not (parts := self._parts[first:]):
+            return
+        vertices = np.concatenate([part.vertices for part in parts], dtype=np.float32)
+        moved = [(move_points(T, vertices), -1 if np.linalg.det(T[:3, :3]) < 0 else 1) for T in transforms]
+        spans = pairwise(accumulate((len(part.vertices) for part in parts), initial=0))
+        self._parts[first:] = [
+            _Part(part.finish, points[start:end], part.faces[:, ::winding], part.uv)
+            for part, (start, end) in zip(parts, spans, strict=True)
+            for points, winding in moved
+        ]
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.sqrt((vectors * vectors).sum(-1, keepdims=True))
+
+
+def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """As np.cross, in a quarter of its time for a few vectors."""
+    return a.take(_NEXT_AXIS, -1) * b.take(_LAST_AXIS, -1) - a.take(_LAST_AXIS, -1) * b.take(_NEXT_AXIS, -1)
 
 
 def _centre_and_half(*spans: Span) -> tuple[np.ndarray, np.ndarray]:
-    ends = np.array([span if isinstance(span, tuple) else (-span / 2, span / 2) for span in spans])
-    return ends.mean(1), np.maximum(np.ptp(ends, axis=1) / 2, 1e-4)
+    ends = [span if isinstance(span, tuple) else (-span / 2, span / 2) for span in spans]
+    return np.array([(a + b) / 2 for a, b in ends]), np.array([max(abs(b - a) / 2, _LEAST_HALF_M) for a, b in ends])
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+def _facing_out(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """By the sign of the volume that they enclose."""
+    a, b, c = vertices.take(faces.T, axis=0)
+    return faces[:, ::-1] if np.vdot(a, cross(b, c)) < 0 else faces
 
 
 def _circle(angles: np.ndarray) -> np.ndarray:
@@ -141,14 +184,37 @@ def _circle(angles: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _box_template(steps: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each vertex of a rounded box, the corner that it belongs to and its direction from there."""
+def _polygon(sides: int) -> np.ndarray:
+    return _circle((np.arange(sides) + 0.5) * 2 * np.pi / sides)
+
+
+@lru_cache(maxsize=64)
+def _cushion_template(plump: float, is_wrinkled: bool) -> np.ndarray:
+    """Rings within [-1, 1]³."""
+    outline = _circle(np.linspace(0, 2 * np.pi, 32 if is_wrinkled else 16, endpoint=False))
+    outline /= (np.abs(outline) ** 8).sum(-1, keepdims=True) ** (1 / 8)
+    up = np.linspace(-np.pi / 2, np.pi / 2, 9)
+    reach, rise = np.cos(up).clip(0) ** plump, np.sign(up) * np.abs(np.sin(up)) ** plump
+    if is_wrinkled:  # more rings across the top, to carry the folds
+        reach, rise = np.r_[reach[:-1], np.linspace(reach[-2], 0, 8)[1:]], np.r_[rise[:-1], np.ones(7)]
+    return reach[:, None, None] * outline + rise[:, None, None] * _UP
+
+
+@cache
+def _box_template(steps: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Each vertex's corner of a rounded box and its direction from there; the faces; and the corners' uv."""
     quarter = np.linspace(0, np.pi / 2, steps)
     around = np.concatenate([quarter + turn * np.pi / 2 for turn in range(4)])
     up = np.r_[quarter - np.pi / 2, quarter][:, None, None]
-    corner_xz = np.repeat([(1, 0, 1), (-1, 0, 1), (-1, 0, -1), (1, 0, -1)], steps, axis=0)
+    corner_xz = np.repeat([(1.0, 0, 1), (-1, 0, 1), (-1, 0, -1), (1, 0, -1)], steps, axis=0)
     corner_y = np.repeat([(0, -1, 0), (0, 1, 0)], steps, axis=0)[:, None]
-    return corner_xz + corner_y, np.cos(up) * _circle(around) + np.sin(up) * np.array((0, 1, 0))
+    corner, outward = (corner_xz + corner_y).reshape(-1, 3), np.cos(up) * _circle(around) + np.sin(up) * _UP
+    return (
+        corner,
+        outward.reshape(-1, 3),
+        _facing_out(corner, _loft_faces(2 * steps, 4 * steps)),
+        corner[:, :2] / 2 + 0.5,
+    )
 
 
 @cache
@@ -158,4 +224,4 @@ def _loft_faces(ring_count: int, sides: int) -> np.ndarray:
     fan = np.stack([np.zeros(sides - 2, int), np.arange(1, sides - 1), np.arange(2, sides)], axis=1)
     lower = np.stack([here[:-1], beside[:-1], beside[1:]], axis=-1).reshape(-1, 3)
     upper = np.stack([here[:-1], beside[1:], here[1:]], axis=-1).reshape(-1, 3)
-    return np.concatenate([lower, upper, fan[:, ::-1], fan + here[-1, 0]])
+    return np.concatenate([lower, upper, fan[:, ::-1], fan + here[-1, 0]], dtype=np.int32)
