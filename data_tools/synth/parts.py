@@ -135,6 +135,10 @@ class Parts:
         turns = [axis_rotation("y", 2 * np.pi * step / count) for step in range(count)]
         return self.copies([transform(turn, np.zeros(3)) for turn in turns])
 
+    def along(self, xs: Sequence[float] | np.ndarray) -> AbstractContextManager[None]:
+        """Parts added inside are repeated, moved by each of `xs`."""
+        return self.copies([transform(_AXES, x * _AXES[0]) for x in xs])
+
     def at(self, origin: Point, axis: str = "x", radians: float = 0) -> AbstractContextManager[None]:
         """Parts added inside are turned, then moved to `origin`. A negative turn about x leans them back."""
         return self.copies([transform(axis_rotation(axis, radians), np.array(origin))])

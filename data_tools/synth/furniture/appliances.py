@@ -10,10 +10,13 @@ from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.cabinetry import Interval, shadow_gap
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.furniture.kind import NO_OR_YES, YES_OR_NO, Kind
+from data_tools.synth.furniture.measures import measures
 from data_tools.synth.parts import Parts
 
 _DOOR_M = 0.06  # the thickness of a refrigerator's door
 _HOB_Y = 0.91
+
+type Hob = Literal["gas", "coil", "glass"]
 
 
 def _door(p: Parts, x: Interval, y: Interval, thickness: float, radius: float = 0.008) -> None:
@@ -59,10 +62,11 @@ class Refrigerator:
             _grab_bar(p, handles, (grip_x, grip[0]), (grip_x, grip[1]), _DOOR_M)
         if self.split_share:
             _door(p, x, (0.06, split), _DOOR_M, self.corner_radius_m)
-            end = (half - 0.08, split - 0.08) if self.paired_doors else (0.06 - half, split - 0.5)
+            end = (half - 0.08, split - 0.08) if self.paired_doors else (0.06 - half, max(split - 0.5, 0.09))
             _grab_bar(p, handles, (0.06 - half, split - 0.08), end, _DOOR_M)
         if rng.attribute("dispenser", self.dispenser):
-            p.box("dark", (0.08 - half, seam - 0.1), (1.0, 1.35), (0, _DOOR_M + 0.003))
+            low = min(1.0, height * 0.6)
+            p.box("dark", (0.08 - half, seam - 0.1), (low, low * 1.35), (0, _DOOR_M + 0.003))
         for index in range(rng.pick((0, 0, rng.count(3, 14)))):  # magnets and notes
             left, low = rng.uniform(0.1 - half, half - 0.2), height * rng.uniform(0.5, 0.86)
             across, up = rng.uniform(0.04, 0.17), rng.uniform(0.03, 0.12) * height
@@ -71,37 +75,37 @@ class Refrigerator:
 
 
 def top_freezer(p: Parts, rng: Choices) -> str:
-    width, height, depth = rng.uniform((0.6, 1.5, 0.66), (0.82, 1.78, 0.8))
+    width, height, depth = measures(rng, *rng.uniform((0.6, 1.5, 0.66), (0.82, 1.78, 0.8)))
     Refrigerator(width, height, depth, rng.uniform(0.64, 0.72)).build(p, rng)
     return "refrigerator"
 
 
 def bottom_freezer(p: Parts, rng: Choices) -> str:
-    width, height, depth = rng.uniform((0.55, 1.7, 0.62), (0.76, 1.98, 0.72))
+    width, height, depth = measures(rng, *rng.uniform((0.55, 1.7, 0.62), (0.76, 1.98, 0.72)))
     Refrigerator(width, height, depth, rng.uniform(0.35, 0.44)).build(p, rng)
     return "refrigerator"
 
 
 def side_by_side(p: Parts, rng: Choices) -> str:
-    width, height, depth = rng.uniform((0.82, 1.68, 0.7), (0.93, 1.8, 0.82))
+    width, height, depth = measures(rng, *rng.uniform((0.82, 1.68, 0.7), (0.93, 1.8, 0.82)))
     Refrigerator(width, height, depth, paired_doors=True, dispenser=rng.chance(0.75)).build(p, rng)
     return "refrigerator"
 
 
 def french_door(p: Parts, rng: Choices) -> str:
-    width, height, depth = rng.uniform((0.78, 1.72, 0.7), (0.93, 1.82, 0.82))
+    width, height, depth = measures(rng, *rng.uniform((0.78, 1.72, 0.7), (0.93, 1.82, 0.82)))
     Refrigerator(width, height, depth, rng.uniform(0.35, 0.42), True, rng.chance(0.5)).build(p, rng)
     return "refrigerator"
 
 
 def under_counter(p: Parts, rng: Choices) -> str:
-    width, height, depth = rng.uniform((0.48, 0.82, 0.54), (0.6, 0.88, 0.62))
+    width, height, depth = measures(rng, *rng.uniform((0.48, 0.82, 0.54), (0.6, 0.88, 0.62)))
     Refrigerator(width, height, depth).build(p, rng)
     return "small_refrigerator"
 
 
 def retro(p: Parts, rng: Choices) -> str:
-    width, height, depth = rng.uniform((0.58, 1.4, 0.64), (0.7, 1.7, 0.74))
+    width, height, depth = measures(rng, *rng.uniform((0.58, 1.4, 0.64), (0.7, 1.7, 0.74)))
     Refrigerator(width, height, depth, corner_radius_m=0.03).build(p, rng)
     return "refrigerator"
 
@@ -109,21 +113,22 @@ def retro(p: Parts, rng: Choices) -> str:
 @dataclass(frozen=True)
 class Stove:
     width_m: float
-    hob: Literal["gas", "coil", "glass"]
+    hob: Hob
     backguard_m: float  # how far the panel at the back rises above the hob
     ovens: int = 1
     depth_m: float = 0.62  # of the body
+    hob_y: float = _HOB_Y
 
     def build(self, p: Parts, rng: Choices) -> None:
         rng.attribute("hob", self.hob)
         rng.attribute("backguard", self.backguard_m > 0.12)
         rng.attribute("ovens", self.ovens)
-        half, back = self.width_m / 2, -self.depth_m
+        half, back, hob_y = self.width_m / 2, -self.depth_m, self.hob_y
         knobs_behind = self.backguard_m > 0.12 and self.hob != "gas"
-        p.box("appliance", self.width_m, (0, _HOB_Y - 0.01), (back, 0))
-        shadow_gap(p, (-half, half), (0, _HOB_Y - 0.02))
-        drawer_y, fascia_y = rng.uniform(0.17, 0.26), _HOB_Y - (0.05 if knobs_behind else 0.12)
-        _door(p, (-half, half), (fascia_y, _HOB_Y), 0.03, 0)
+        p.box("appliance", self.width_m, (0, hob_y - 0.01), (back, 0))
+        shadow_gap(p, (-half, half), (0, hob_y - 0.02))
+        drawer_y, fascia_y = rng.uniform(0.17, 0.26), hob_y - (0.05 if knobs_behind else 0.12)
+        _door(p, (-half, half), (fascia_y, hob_y), 0.03, 0)
         margin, handles = rng.uniform(0.03, 0.14) / self.ovens, rng.pick(("steel", "appliance", "dark"))
         for left in np.linspace(-half, half, self.ovens, endpoint=False):
             right = left + self.width_m / self.ovens
@@ -137,9 +142,9 @@ class Stove:
             )
             _grab_bar(p, handles, (left + 0.04, fascia_y - 0.05), (right - 0.04, fascia_y - 0.05), 0.03)
         if self.backguard_m:
-            p.box("appliance", self.width_m, (_HOB_Y - 0.03, _HOB_Y + self.backguard_m), (back, back + 0.07), 0.012)
+            p.box("appliance", self.width_m, (hob_y - 0.03, hob_y + self.backguard_m), (back, back + 0.07), 0.012)
         if self.backguard_m > 0.12:
-            panel_y = _HOB_Y + self.backguard_m * 0.6
+            panel_y = hob_y + self.backguard_m * 0.6
             p.box("dark", half * 0.7, (panel_y - 0.03, panel_y + 0.03), (back + 0.01, back + 0.073))
         knob_finish = rng.pick(("dark", "steel"))
         if knobs_behind:
@@ -149,12 +154,13 @@ class Stove:
         self._burners(p, "black_glass" if self.hob == "glass" or rng.chance(0.3) else "appliance")
 
     def _burners(self, p: Parts, top_finish: str) -> None:
-        p.box(top_finish, self.width_m - 0.01, (_HOB_Y - 0.012, _HOB_Y), (0.005 - self.depth_m, 0.02))
+        hob_y, scale = self.hob_y, min(1, self.width_m / 0.5, self.depth_m / 0.56)
+        p.box(top_finish, self.width_m - 0.01, (hob_y - 0.012, hob_y), (0.005 - self.depth_m, 0.02))
         columns = 3 if self.width_m > 0.85 else 2
         xs = ((np.arange(columns) + 0.5) / columns - 0.5) * self.width_m
-        for index, (x, z) in enumerate(product(xs, (-0.13, -0.4))):
+        for index, (x, z) in enumerate(product(xs, np.array((-0.13, -0.4)) * self.depth_m / Stove.depth_m)):
             radius = 0.095 if index % 3 == 0 else 0.075
-            with p.at((x, _HOB_Y, z)):
+            with p.at((x, hob_y, z)), p.scaled(x=scale, z=scale):
                 p.lathe("metal", [(radius + 0.012, -0.002), (radius + 0.012, 0.001)], sides=12)
                 size, rise = {"gas": (0.04, 0.015), "coil": (radius, 0.012), "glass": (radius + 0.005, 0.002)}[self.hob]
                 p.lathe("dark", [(size, 0), (size, rise)], sides=12)
@@ -162,6 +168,14 @@ class Stove:
                     if self.hob == "gas":
                         p.box("dark", 0.012, (0.015, 0.03), (0.02, 0.115))
                         p.box("dark", 0.23, (0, 0.025), (0.105, 0.117))
+
+
+def made_to_measure_range(p: Parts, rng: Choices) -> None:
+    width, height, depth = measures(rng, 0.76, 0.94, 0.69)
+    hob: Hob = rng.attribute("hob", "gas")
+    backguard_m = float(np.clip(height - _HOB_Y, 0.13, 0.3)) if rng.attribute("backguard", height > 1.02) else 0
+    hob_y = height - max(backguard_m, 0.03 * (hob == "gas"))
+    Stove(width, hob, backguard_m, rng.attribute("ovens", 1 + (width > 0.95)), depth - 0.075, hob_y).build(p, rng)
 
 
 def gas_range(p: Parts, rng: Choices) -> str:
@@ -185,24 +199,30 @@ def range_cooker(p: Parts, rng: Choices) -> str:
 
 
 def dishwasher(p: Parts, rng: Choices) -> str:
-    x, fascia_y = (-0.3, 0.3), rng.uniform(0.72, 0.78)
-    p.box("appliance", x, (0.1, 0.86), (-0.55, 0))
-    p.box("dark", x, (0, 0.1), (-0.55, -0.04))
+    width, height, depth = measures(rng, 0.6, 0.86, 0.625)
+    half, back = width / 2, 0.075 - depth
+    x, fascia_y = (-half, half), height - 0.86 + rng.uniform(0.72, 0.78)
+    p.box("appliance", x, (0.1, height), (back, 0))
+    p.box("dark", x, (0, 0.1), (back, -0.04))
     _door(p, x, (0.1, fascia_y), 0.03)
-    p.box(rng.pick(("appliance", "dark")), 0.592, (fascia_y, 0.86), (0, 0.03))
+    p.box(rng.pick(("appliance", "dark")), width - 0.008, (fascia_y, height), (0, 0.03))
     if rng.attribute("handle", rng.chance(0.6)):
-        _grab_bar(p, rng.pick(("steel", "appliance")), (-0.25, fascia_y + 0.02), (0.25, fascia_y + 0.02), 0.03)
+        _grab_bar(
+            p, rng.pick(("steel", "appliance")), (0.05 - half, fascia_y + 0.02), (half - 0.05, fascia_y + 0.02), 0.03
+        )
     else:
         p.box("dark", 0.2, (fascia_y - 0.02, fascia_y + 0.02), (0, 0.034))
-        _knobs(p, "metal", np.array([0.21]), (fascia_y + 0.86) / 2, 0.03)
+        _knobs(p, "metal", np.array([half - 0.09]), (fascia_y + height) / 2, 0.03)
     return "dishwasher"
 
 
 def front_loader(p: Parts, rng: Choices) -> str:
     scale = rng.random()
-    half, height, depth = 0.298 + 0.045 * scale, 0.85 + 0.14 * scale, rng.uniform(0.55, 0.62) + 0.12 * scale
-    p.box("appliance", 2 * half, (0, height), (-depth, 0), 0.015)
-    porthole, centre_y = half * rng.uniform(0.68, 0.82), height * 0.52
+    drawn_depth = rng.uniform(0.55, 0.62) + 0.12 * scale
+    width, height, depth = measures(rng, 0.596 + 0.09 * scale, 0.85 + 0.14 * scale, drawn_depth)
+    half = width / 2
+    p.box("appliance", width, (0, height), (-depth, 0), 0.015)
+    porthole, centre_y = min(half, height * 0.36) * rng.uniform(0.68, 0.82), height * 0.52
     _disc(p, rng.pick(("steel", "appliance", "dark")), 0, centre_y, (-0.005, 0.04), porthole, 20)
     _disc(p, "black_glass", 0, centre_y, (0, 0.046), porthole * 0.72, 20)
     p.box("dark", 2 * half - 0.02, (height - 0.135, height - 0.13), (-0.01, 0.001))
@@ -212,18 +232,25 @@ def front_loader(p: Parts, rng: Choices) -> str:
 
 
 def top_loader(p: Parts, rng: Choices) -> str:
-    width, depth = _console_cabinet(p, rng)
-    p.box("dark", width - 0.13, (0.9, 0.911), (0.17 - depth, -0.035))
-    p.box(rng.pick(("appliance", "appliance", "glass")), width - 0.145, (0.9, 0.92), (0.178 - depth, -0.043))
+    width, deck, depth = _console_cabinet(p, rng)
+    p.box("dark", width - 0.13, (deck - 0.01, deck + 0.001), (0.17 - depth, -0.035))
+    p.box(
+        rng.pick(("appliance", "appliance", "glass")),
+        width - 0.145,
+        (deck - 0.01, deck + 0.01),
+        (0.178 - depth, -0.043),
+    )
     return "laundry"
 
 
 def dryer(p: Parts, rng: Choices) -> str:
-    width, _ = _console_cabinet(p, rng)
-    door, y = width * rng.uniform(0.65, 0.8), (rng.uniform(0.28, 0.38), 0.8)
+    width, deck, _ = _console_cabinet(p, rng)
+    door, y = width * rng.uniform(0.65, 0.8), (rng.uniform(0.28, 0.38) * deck / 0.91, deck - 0.11)
     p.box("dark", door + 0.012, (y[0] - 0.006, y[1] + 0.006), (-0.01, 0.001))
     p.box("appliance", door, y, (-0.01, 0.018))
-    p.box("dark", (door / 2 - 0.06, door / 2 - 0.035), (0.52, 0.66), (0, 0.02))
+    p.box(
+        "dark", (door / 2 - 0.06, door / 2 - 0.035), (y[1] - 0.28 * deck / 0.91, y[1] - 0.14 * deck / 0.91), (0, 0.02)
+    )
     return "laundry"
 
 
@@ -236,18 +263,22 @@ def slim_top_loader(p: Parts, rng: Choices) -> str:
     return "laundry"
 
 
-def _console_cabinet(p: Parts, rng: Choices) -> tuple[float, float]:
-    """A laundry machine with its controls on a panel at the back. Returns its width and depth."""
-    width, depth, top = rng.uniform((0.64, 0.63, 1.05), (0.74, 0.72, 1.12))
-    p.box("appliance", width, (0, 0.91), (-depth, 0), 0.02)
-    p.box("appliance", width, (0.88, top), (-depth, 0.12 - depth), 0.02)
-    p.box(rng.pick(("steel", "dark", "appliance")), width - 0.06, (0.95, top - 0.025), (0.02 - depth, 0.123 - depth))
-    _knobs(p, "metal", np.linspace(-0.22, 0.22, rng.count(2, 4)), (0.93 + top) / 2, 0.123 - depth)
-    return width, depth
+def _console_cabinet(p: Parts, rng: Choices) -> tuple[float, float, float]:
+    """A laundry machine with its controls on a panel at the back. Returns its width, deck height and depth."""
+    width, depth, drawn_top = rng.uniform((0.64, 0.63, 1.05), (0.74, 0.72, 1.12))
+    width, top, depth = measures(rng, width, drawn_top, depth)
+    deck, panel_z = 0.91 + top - drawn_top, (0.02 - depth, 0.123 - depth)
+    p.box("appliance", width, (0, deck), (-depth, 0), 0.02)
+    p.box("appliance", width, (deck - 0.03, top), (-depth, 0.12 - depth), 0.02)
+    p.box(rng.pick(("steel", "dark", "appliance")), width - 0.06, (deck + 0.04, top - 0.025), panel_z)
+    reach = min(0.22, width / 2 - 0.07)
+    _knobs(p, "metal", np.linspace(-reach, reach, rng.count(2, 4)), (deck + 0.02 + top) / 2, panel_z[1])
+    return width, deck, depth
 
 
 def _microwave(p: Parts, rng: Choices, size_m: np.ndarray, keypad: bool = True) -> None:
-    half, height, depth = size_m * (0.5, 1, 1)
+    width, height, depth = measures(rng, *size_m)
+    half = width / 2
     keypad = rng.attribute("keypad", keypad)
     seam, margin = half - 0.13 * keypad, rng.uniform(0.025, 0.06)
     p.box("appliance", 2 * half, (0, height), (0.02 - depth, 0), 0.006)
@@ -302,9 +333,9 @@ KINDS = (
     Kind(
         "stove",
         "range",
-        gas_range,
+        made_to_measure_range,
         {"hob": ("gas", "coil", "glass"), "backguard": NO_OR_YES, "ovens": (1, 2)},
-        families=(coil_range, glass_top_range, range_cooker),
+        families=(gas_range, coil_range, glass_top_range, range_cooker),
     ),
     Kind("washer", "dishwasher", dishwasher, {"handle": YES_OR_NO}),
     Kind("washer", "front_loader", front_loader),

@@ -8,6 +8,7 @@ from data_tools.synth.furniture.cabinetry import DOOR_STYLES, Unit
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.furniture.kind import NO_OR_YES, Kind
 from data_tools.synth.furniture.kitchens import Counter, WallUnits, units_across
+from data_tools.synth.furniture.measures import measures
 from data_tools.synth.furniture.plumbing import (
     INSET_DECK_M,
     INSET_DEPTH_M,
@@ -16,10 +17,13 @@ from data_tools.synth.furniture.plumbing import (
     ROUNDED,
     SQUARE,
     hollow,
+    inset_depth,
     ring,
     tap,
 )
 from data_tools.synth.parts import Parts
+
+_BASIN_TAP_M = 0.135  # the usual height of one
 
 
 def _vanity(p: Parts, rng: Choices, units: tuple[Unit, ...]) -> None:
@@ -59,28 +63,35 @@ def _outline(rng: Choices, *exponents: float) -> float:
 
 def inset_basin(p: Parts, rng: Choices) -> str:
     width, depth, shape = rng.uniform(0.47, 0.52), rng.uniform(0.42, 0.47), _outline(rng, OVAL, OVAL, ROUNDED, 8)
+    lip = rng.uniform(0.008, 0.025)
+    width, height, depth = measures(rng, width, INSET_DEPTH_M + lip + rng.uniform(0.1, 0.2), depth)
     bowl = (width - 2 * INSET_RIM_M - 0.03, depth - INSET_DECK_M - INSET_RIM_M - 0.03)
-    bowl_z, rim_y = (INSET_DECK_M - INSET_RIM_M) / 2, INSET_DEPTH_M + rng.uniform(0.008, 0.025)
-    underside = [ring(bowl[0] + 0.01, bowl[1] + 0.01, y, shape, bowl_z) for y in (0, INSET_DEPTH_M)]
-    rim = [ring(width, depth, INSET_DEPTH_M, 16), ring(width - 0.01, depth - 0.01, rim_y, 12)]
-    hollow(p, "porcelain", underside + rim, ring(*bowl, rim_y, shape, bowl_z), 0.04)
-    tap(p, rng, (0, rim_y, 0.045 - depth / 2), rng.uniform(0.1, 0.2), 0.13)
+    bowl_z, worktop_y = (INSET_DECK_M - INSET_RIM_M) / 2, inset_depth(height)
+    rim_y = worktop_y + min(lip, height / 10)
+    underside = [ring(bowl[0] + 0.01, bowl[1] + 0.01, y, shape, bowl_z) for y in (0, worktop_y)]
+    rim = [ring(width, depth, worktop_y, 16), ring(width - 0.01, depth - 0.01, rim_y, 12)]
+    hollow(p, "porcelain", underside + rim, ring(*bowl, rim_y, shape, bowl_z), min(0.04, worktop_y / 4))
+    tap(p, rng, (0, rim_y, 0.045 - depth / 2), height - rim_y, 0.13)
     return "inset_basin"
 
 
 def vessel_basin(p: Parts, rng: Choices) -> str:
     width, depth, height = rng.uniform((0.36, 0.3, 0.1), (0.52, 0.36, 0.15))
     shape, foot = _outline(rng, OVAL, OVAL, 8), rng.uniform(0.7, 0.95)
+    tap_height = height + rng.uniform(0.12, 0.18)
+    width, top, depth = measures(rng, width, tap_height, depth)
+    height = min(height * top / tap_height, 0.2)
     levels = ((foot, 0), (0.97, height * 0.6), (1, height))
     outside = [ring(width * scale, depth * scale, y, shape) for scale, y in levels]
     hollow(p, "porcelain", outside, ring(width - 0.03, depth - 0.03, height, shape), 0.025)
-    tap(p, rng, (0, 0, -depth / 2 - 0.015), height + rng.uniform(0.12, 0.18), 0.15)
+    tap(p, rng, (0, 0, -depth / 2 - 0.015), top, 0.15)
     return "vessel_basin"
 
 
 def _basin(p: Parts, rng: Choices, rim_y: float) -> tuple[float, float]:
     """A basin with a deck for its tap. Returns its width and depth."""
     width, depth, shape = rng.uniform(0.46, 0.66), rng.uniform(0.38, 0.5), _outline(rng, 2.6, ROUNDED, 10)
+    width, depth = rng.length("width", width), rng.length("depth", depth)
     levels = ((0.6, 0.18), (0.9, 0.12), (1, 0.04), (1, 0))
     outside = [ring(width * scale, depth * scale, rim_y - drop, shape) for scale, drop in levels]
     hollow(p, "porcelain", outside, ring(width - 0.1, depth - 0.15, rim_y, shape, 0.035), rim_y - 0.11)
@@ -89,17 +100,26 @@ def _basin(p: Parts, rng: Choices, rim_y: float) -> tuple[float, float]:
     return width, depth
 
 
+def _rim_height(rng: Choices, drawn_m: float, least_m: float = 0.4) -> float:
+    """Of a basin whose height includes its tap's."""
+    return max(rng.length("height", drawn_m + _BASIN_TAP_M) - _BASIN_TAP_M, least_m)
+
+
 def pedestal_basin(p: Parts, rng: Choices) -> str:
     rim_y, shape, waist = rng.uniform(0.8, 0.88), rng.pick((OVAL, ROUNDED)), rng.uniform(0.14, 0.2)
+    rim_y = _rim_height(rng, rim_y)
     _basin(p, rng, rim_y)
-    levels = ((waist + 0.08, 0), (waist + 0.01, 0.1), (waist, 0.45), (waist + 0.05, rim_y - 0.16))
+    levels = ((waist + 0.08, 0), (waist + 0.01, 0.1), (waist, min(0.45, rim_y * 0.57)), (waist + 0.05, rim_y - 0.16))
     p.loft("porcelain", np.array([ring(side, side, y, shape, -0.05) for side, y in levels]))
     return "standing_basin"
 
 
 def wall_basin(p: Parts, rng: Choices) -> str:
-    _, depth = _basin(p, rng, 0.4)
-    p.tube("chrome", [(0, 0.24, 0), (0, 0.06, 0), (0, 0.02, -0.05), (0, 0.08, -0.1), (0, 0.08, -depth / 2)], 0.018, 6)
+    rim_y = _rim_height(rng, 0.4, least_m=0.18)
+    _, depth = _basin(p, rng, rim_y)
+    if rim_y > 0.26:  # there is room for its trap
+        trap = [(0, rim_y - 0.16, 0), (0, 0.06, 0), (0, 0.02, -0.05), (0, 0.08, -0.1), (0, 0.08, -depth / 2)]
+        p.tube("chrome", trap, 0.018, 6)
     return "wall_basin"
 
 
@@ -113,6 +133,10 @@ def console_basin(p: Parts, rng: Choices) -> str:
 def _pan(p: Parts, rng: Choices, length: float, foot_y: float = 0, skirted: bool = False) -> None:
     """A toilet's bowl, seat and lid, reaching `length` from the wall at z = 0."""
     width, bowl, rim_y, shape = rng.uniform(0.35, 0.39), rng.uniform(0.42, 0.48), rng.uniform(0.38, 0.42), 2.4
+    length = rng.length("depth", length)
+    bowl, width = min(bowl, length * 0.93), min(width, rng.length("width", width))
+    if foot_y:  # no cistern stands above it
+        rim_y = float(np.clip(rng.length("height", rim_y), 0.32, 0.48))
     z, stem = length - bowl / 2, 0.8 if skirted else 0.58
     outside = [
         ring(width * (stem + 0.06), length * 0.75, foot_y, 3, length * 0.48),
@@ -133,6 +157,7 @@ def _pan(p: Parts, rng: Choices, length: float, foot_y: float = 0, skirted: bool
 
 
 def _cistern(p: Parts, rng: Choices, width: float, y: tuple[float, float], shape: float) -> None:
+    width, y = rng.length("width", width), (y[0], max(rng.length("height", y[1]), 0.66))
     levels = ((0.88, y[0]), (0.96, y[1] - 0.035), (1, y[1] - 0.033), (1, y[1] - 0.008), (0.95, y[1]))
     p.loft("porcelain", np.array([ring(width * scale, 0.2 * scale, level, shape, 0.1) for scale, level in levels]))
     if rng.chance(0.6):
@@ -166,13 +191,18 @@ def low_level(p: Parts, rng: Choices) -> str:
     return "toilet"
 
 
+def _bath_size(rng: Choices, length: float, width: float, height: float) -> tuple[float, float, float]:
+    length, height, width = measures(rng, length, height, width)
+    return length, width, height
+
+
 def _bath_tap(p: Parts, rng: Choices, x: float, y: float) -> None:
     with p.at((x, y, 0), "y", np.pi / 2):
         tap(p, rng, (0, 0, 0), rng.uniform(0.08, 0.12), 0.14)
 
 
 def alcove(p: Parts, rng: Choices) -> str:
-    length, width, height = rng.uniform((1.5, 0.7, 0.38), (1.75, 0.82, 0.58))
+    length, width, height = _bath_size(rng, *rng.uniform((1.5, 0.7, 0.38), (1.75, 0.82, 0.58)))
     p.box("porcelain", length, (0, 0.04), width)
     levels = ((0.03, 0.02), (0.03, height - 0.05), (0, height - 0.04), (0, height - 0.008), (0.015, height))
     outside = [ring(length, width - inset, y, 200) for inset, y in levels]
@@ -184,7 +214,7 @@ def alcove(p: Parts, rng: Choices) -> str:
 
 def drop_in(p: Parts, rng: Choices) -> str:
     """Sunk in a tiled deck."""
-    length, width, height = rng.uniform((1.55, 0.85, 0.48), (1.85, 1.1, 0.58))
+    length, width, height = _bath_size(rng, *rng.uniform((1.55, 0.85, 0.48), (1.85, 1.1, 0.58)))
     shape, deck = rng.pick((2.4, ROUNDED)), [ring(length, width, y, 200) for y in (0, height)]
     opening = [ring(length - 0.2, width - 0.18, y, shape) for y in (height, 0.05)]
     p.loft("tile", np.array(deck + opening))
@@ -197,7 +227,7 @@ def drop_in(p: Parts, rng: Choices) -> str:
 
 def _tub(p: Parts, rng: Choices, base_y: float, roll: float) -> tuple[float, float]:
     """A bath that stands clear of the walls, with a rim `roll` wide. Returns its length and width."""
-    length, width, height = rng.uniform((1.5, 0.72, 0.55), (1.78, 0.84, 0.64))
+    length, width, height = _bath_size(rng, *rng.uniform((1.5, 0.72, 0.55), (1.78, 0.84, 0.64)))
     shape = rng.pick((2.4, 3, 6))
     levels = ((0.76, base_y), (0.88, base_y + 0.1), (0.97, height - 0.05), (1, height - 0.02), (0.99, height))
     outside = [ring(length * scale, width * scale, y, shape) for scale, y in levels]
@@ -310,13 +340,12 @@ FAMILIES = (
 
 _OUTLINE, _LID = {"outline": ("oval", "rectangular")}, {"lid_up": NO_OR_YES}
 KINDS = (
-    Kind("counter", "vanity", vanity, kitchens.COUNTER, families=(washstand,)),
     Kind(
-        "cabinet",
-        "wall",
-        kitchens.wall_run,
-        kitchens.FRONTS | {"doors": tuple(range(1, 11)), "glazed": ("none", "some", "all")},
-        families=(kitchens.glazed_run, kitchens.display_run, kitchens.bridge, medicine_cabinet),
+        "sink",
+        "inset",
+        kitchens.single_bowl,
+        {"bowls": (1, 2)},
+        families=(kitchens.double_bowl, kitchens.bowl_and_a_half),
     ),
     Kind("sink", "basin", inset_basin, _OUTLINE),
     Kind("sink", "vessel", vessel_basin, _OUTLINE),

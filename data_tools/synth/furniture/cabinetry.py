@@ -45,11 +45,11 @@ def shadow_gap(p: Parts, x: Interval, y: Interval, style: DoorStyle = "slab") ->
 
 
 def front(p: Parts, style: DoorStyle, x: Interval, y: Interval) -> None:
-    section = np.array([(0, 0), *_MOULDINGS[style]])
-    insets = section[:, 0] * min(1, min(np.ptp(x), np.ptp(y)) / 0.3) + _REVEAL_M[style]
+    scale = min(1, (x[1] - x[0]) / 0.3, (y[1] - y[0]) / 0.3)
+    section = [(inset * scale + _REVEAL_M[style], z) for inset, z in ((0, 0), *_MOULDINGS[style])]
     rings = [
         [(x[0] + d, y[0] + d, z), (x[1] - d, y[0] + d, z), (x[1] - d, y[1] - d, z), (x[0] + d, y[1] - d, z)]
-        for d, z in zip(insets, section[:, 1], strict=True)
+        for d, z in section
     ]
     p.loft("cabinet", np.array(rings))
 
@@ -68,14 +68,18 @@ def door_count(width_m: float) -> int:
 
 def doors(p: Parts, style: DoorStyle, x: Interval, y: Interval, grip_y: float, glazed: bool = False) -> None:
     """One door, or a pair that meet in the middle."""
-    leaves = pairwise(np.linspace(*x, door_count(x[1] - x[0]) + 1).tolist())
-    for index, (left, right) in enumerate(leaves):
-        front(p, "shaker" if glazed and style == "slab" else style, (left, right), y)
-        handle(p, style, left + 0.038 if index else right - 0.038, grip_y, upright=True)
-        if glazed:
-            p.box("glass", (left + 0.07, right - 0.07), (y[0] + 0.07, y[1] - 0.07), (0.004, 0.019))
-            for level in np.linspace(*y, 4)[1:-1]:
-                p.box("cabinet", (left + 0.06, right - 0.06), (level - 0.008, level + 0.008), (0.004, 0.022))
+    for index, leaf_x in enumerate(pairwise(np.linspace(*x, door_count(x[1] - x[0]) + 1).tolist())):
+        door(p, style, leaf_x, y, grip_y, grip_left=index == 1, glazed=glazed)
+
+
+def door(p: Parts, style: DoorStyle, x: Interval, y: Interval, grip_y: float, grip_left: bool, glazed: bool) -> None:
+    left, right = x
+    front(p, "shaker" if glazed and style == "slab" else style, x, y)
+    handle(p, style, left + 0.038 if grip_left else right - 0.038, grip_y, upright=True)
+    if glazed:
+        p.box("glass", (left + 0.07, right - 0.07), (y[0] + 0.07, y[1] - 0.07), (0.004, 0.019))
+        for level in np.linspace(*y, 4)[1:-1]:
+            p.box("cabinet", (left + 0.06, right - 0.06), (level - 0.008, level + 0.008), (0.004, 0.022))
 
 
 def drawer(p: Parts, style: DoorStyle, x: Interval, y: Interval) -> None:
@@ -92,7 +96,7 @@ def base_fronts(p: Parts, style: DoorStyle, kind: UnitKind, x: Interval, y: Inte
     elif kind != "doors":
         drawer(p, style, x, (rail, y[1]))
     if kind == "drawers":
-        count = max(1, round((rail - y[0]) / (0.2 if np.ptp(x) < 0.5 else 0.3)))
+        count = max(1, round((rail - y[0]) / (0.2 if x[1] - x[0] < 0.5 else 0.3)))
         for levels in pairwise(np.linspace(y[0], rail, count + 1).tolist()):
             drawer(p, style, x, levels)
     else:

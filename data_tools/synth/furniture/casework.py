@@ -10,18 +10,19 @@ from data_tools.synth.parts import Parts
 
 type Front = Literal["drawer", "door", "glazed", "mirrored", "niche"]
 type Column = tuple[tuple[Front, float], ...]  # from the bottom up, each with its relative height
+type Handle = Literal["knob", "bar", "none"]
 type Range = tuple[float, float]
 
 BOARD_M = 0.018
 _GAP_M = 0.004  # round each front
-_GRIP_M = 0.025  # how far a handle stands out
+GRIP_M = 0.025  # how far a handle stands out
 
 
 @dataclass(frozen=True)
 class CaseStyle:
     finish: str
     front_finish: str
-    handle: Literal["knob", "bar", "none"]
+    handle: Handle
     handle_finish: str
     framed: bool  # fronts are a frame round a panel
     leg_m: float  # 0 for a plinth
@@ -48,7 +49,7 @@ def stack_of(front: Front, count: int) -> Column:
 
 def casework(p: Parts, style: CaseStyle, width: float, height: float, depth: float, columns: list[Column]) -> None:
     """It stands on y = 0, with its back at z = 0. Sizes include the handles and the top."""
-    face, half = depth - _GRIP_M - BOARD_M, width / 2 - style.overhang_m
+    face, half = depth - GRIP_M - BOARD_M, width / 2 - style.overhang_m
     bottom, top = style.leg_m or 0.06, height - 0.024
     p.box(style.finish, width, (top, height), (0, face + BOARD_M + style.overhang_m))
     p.box(style.finish, 2 * half, (bottom, top), (0, 0.01))
@@ -100,4 +101,4 @@ def _cell(p: Parts, style: CaseStyle, front: Front, x: Range, y: Range, depth: f
         grip_y = float(np.clip(1.05, y[0] + 0.1, y[1] - 0.1))
     across, up = reach if style.handle == "bar" else (0.014, 0.014)
     for spot in spots:
-        p.box(style.handle_finish, (spot - across, spot + across), (grip_y - up, grip_y + up), (0, BOARD_M + _GRIP_M))
+        p.box(style.handle_finish, (spot - across, spot + across), (grip_y - up, grip_y + up), (0, BOARD_M + GRIP_M))

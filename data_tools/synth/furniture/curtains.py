@@ -6,9 +6,10 @@ from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.bathrooms import shower_curtain
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.furniture.kind import NO_OR_YES, Kind
+from data_tools.synth.furniture.measures import measures
 from data_tools.synth.parts import Parts
 
-_CLOTH_M = 0.004
+_CLOTH_M, _RAIL_M = 0.004, 0.024
 _STEPS_A_PLEAT = 5
 
 
@@ -44,6 +45,14 @@ def pinch_pleated(p: Parts, rng: Choices) -> str:
     return "curtain_panel"
 
 
+def straight(p: Parts, rng: Choices) -> None:
+    width, height, depth = measures(rng, 1.4, 2.1, 0.08)
+    rail = _RAIL_M * rng.attribute("rail", False)
+    _pleated(p, rng, width, height, max(0.13, depth), headroom_m=rail)
+    if rail:
+        p.rod("metal", (-width / 2, height - rail / 2, 0), (width / 2, height - rail / 2, 0), min(rail, depth) / 2)
+
+
 def _pleated(
     p: Parts,
     rng: Choices,
@@ -51,14 +60,17 @@ def _pleated(
     height: float,
     pleat_m: float,
     gather: tuple[tuple[float, float], ...] = ((0, 1), (1, 1)),
+    headroom_m: float = 0,
 ) -> None:
     """Cloth centred on x = 0. `gather` gives its share of the width at shares of the height, from the hem up."""
     rng.attribute("rail", False)
     rise, spread = np.array(gather).T
+    width, height = rng.length("width", width), rng.length("height", height) - headroom_m
     pleats = max(3, round(width / pleat_m))
     along = np.linspace(0, 1, pleats * _STEPS_A_PLEAT + 1)[:, None]
     wander = np.sin(along * pleats * rng.uniform(1, 2.5) + rng.uniform(0, 6)) * (1.3 - rise)
-    z = rng.uniform(0.025, 0.045) * np.sin(2 * np.pi * pleats * along + wander) * (1 - 0.3 * rise)
+    sway = (rng.length("depth", 2 * rng.uniform(0.025, 0.045) + _CLOTH_M) - _CLOTH_M) / 2
+    z = sway * np.sin(2 * np.pi * pleats * along + wander) * (1 - 0.3 * rise)
     front = np.stack(np.broadcast_arrays((along - 0.5) * width * spread, rise * height, z), axis=-1)
     p.loft("drape", np.concatenate([front, front[:, ::-1] - (0, 0, _CLOTH_M)], axis=1))
 
@@ -71,6 +83,12 @@ FAMILIES = (
     Family("curtain", pinch_pleated, held_out=True),
 )
 KINDS = (
-    Kind("curtain", "straight", drawn, {"rail": NO_OR_YES}, families=(panel, valance, pinch_pleated, shower_curtain)),
+    Kind(
+        "curtain",
+        "straight",
+        straight,
+        {"rail": NO_OR_YES},
+        families=(drawn, panel, valance, pinch_pleated, shower_curtain),
+    ),
     Kind("curtain", "tied_back", tied_back),
 )

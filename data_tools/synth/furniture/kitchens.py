@@ -12,8 +12,17 @@ from data_tools.synth.furniture import cabinetry
 from data_tools.synth.furniture.cabinetry import DOOR_STYLES, FRONT_M, DoorStyle, Interval, Unit, UnitKind
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.furniture.joinery import four_legs
-from data_tools.synth.furniture.kind import NO_OR_YES, Kind
-from data_tools.synth.furniture.plumbing import INSET_DECK_M, INSET_DEPTH_M, INSET_RIM_M, SQUARE, hollow, ring, tap
+from data_tools.synth.furniture.measures import measures
+from data_tools.synth.furniture.plumbing import (
+    INSET_DECK_M,
+    INSET_DEPTH_M,
+    INSET_RIM_M,
+    SQUARE,
+    hollow,
+    inset_depth,
+    ring,
+    tap,
+)
 from data_tools.synth.parts import Parts
 
 _OVERHANG_M = FRONT_M + cabinetry.HANDLE_M  # of a worktop beyond its carcass
@@ -209,17 +218,20 @@ def bowl_and_a_half(p: Parts, rng: Choices) -> str:
 
 
 def _inset_sink(p: Parts, rng: Choices, width: float, bowl_shares: tuple[float, ...]) -> str:
-    finish, depth, rim_y = rng.pick(("steel", "steel", "porcelain")), rng.uniform(0.5, 0.54), INSET_DEPTH_M + 0.006
+    finish, depth = rng.pick(("steel", "steel", "porcelain")), rng.uniform(0.5, 0.54)
+    width, height, depth = measures(rng, width, INSET_DEPTH_M + 0.006 + rng.uniform(0.18, 0.38), depth)
+    if (count := rng.attribute("bowls", len(bowl_shares))) != len(bowl_shares):
+        bowl_shares = (1 / count,) * count
     bowl_depth, bowl_z = depth - INSET_DECK_M - INSET_RIM_M - 0.02, (INSET_DECK_M - INSET_RIM_M) / 2
-    left = -width / 2
-    rng.attribute("bowls", len(bowl_shares))
+    left, worktop_y = -width / 2, inset_depth(height)
+    rim_y = worktop_y + 0.006
     for span in width * np.array(bowl_shares):
         x, bowl = left + span / 2, span - 2 * INSET_RIM_M - 0.02
-        underside = [ring(bowl + 0.01, bowl_depth + 0.01, y, 8, bowl_z, x) for y in (0, INSET_DEPTH_M)]
-        rim = [ring(span + 0.002, depth, y, SQUARE, x=x) for y in (INSET_DEPTH_M, rim_y)]
+        underside = [ring(bowl + 0.01, bowl_depth + 0.01, y, 8, bowl_z, x) for y in (0, worktop_y)]
+        rim = [ring(span + 0.002, depth, y, SQUARE, x=x) for y in (worktop_y, rim_y)]
         hollow(p, finish, underside + rim, ring(bowl, bowl_depth, rim_y, 8, bowl_z, x), 0.012)
         left += span
-    tap(p, rng, (0, rim_y, 0.04 - depth / 2), rng.uniform(0.18, 0.38), rng.uniform(0.17, 0.22))
+    tap(p, rng, (0, rim_y, 0.04 - depth / 2), height - rim_y, min(rng.uniform(0.17, 0.22), depth / 2))
     return "kitchen_sink"
 
 
@@ -371,13 +383,4 @@ FAMILIES = (
     *(Family("clutter", build, 5) for build in (backsplash, pot, bottles, jars, packets, pedal_bin)),
     *(Family("clutter", build, 2) for build in (hood, chimney_hood, kettle, toaster, coffee_maker)),
     *(Family("clutter", build, 2) for build in (utensils, fruit_bowl, dish_rack, paper_towels)),
-)
-
-FRONTS = {"fronts": DOOR_STYLES}
-COUNTER = FRONTS | {"drawers": ("top", "all", "none")}
-KINDS = (
-    Kind("counter", "run", base_run, COUNTER, families=(sink_run,)),
-    Kind("counter", "island", island, COUNTER | {"overhang": NO_OR_YES}, families=(butcher_block,)),
-    Kind("cabinet", "pantry", pantry, FRONTS | {"doors": (1, 2, 3, 4)}),
-    Kind("sink", "inset", single_bowl, {"bowls": (1, 2)}, families=(double_bowl, bowl_and_a_half)),
 )

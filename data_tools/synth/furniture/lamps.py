@@ -5,14 +5,20 @@ import numpy as np
 from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.furniture.kind import Kind
+from data_tools.synth.furniture.measures import measures
 from data_tools.synth.parts import Parts, Point
 
+_TALLEST_SHADE_M = 0.4
+_TRIPOD_SPAN = 1.8
 _SHADES = {"drum": 1, "cone": 0.6}  # the width at the top, as a share of that at the bottom
 
 
 def table_lamp(p: Parts, rng: Choices) -> str:
     height = rng.uniform(0.36, 0.75)
     radius, neck = height * rng.uniform(0.22, 0.33), height * rng.uniform(0.52, 0.65)
+    neck *= rng.length("height", height) / height
+    height, radius = rng.lengths_m["height"], _radius(rng, radius)
+    neck = max(neck, height - _TALLEST_SHADE_M)
     bodies = {
         "stem": np.full(5, 0.012),
         "turned": rng.uniform(0.012, 0.05, 5),
@@ -27,25 +33,31 @@ def table_lamp(p: Parts, rng: Choices) -> str:
 
 
 def floor_lamp(p: Parts, rng: Choices) -> str:
-    height, radius = rng.uniform(1.4, 1.82), rng.uniform(0.15, 0.24)
-    _stand(p, rng, 0.14, height - 0.08)
+    height, radius = rng.length("height", rng.uniform(1.4, 1.82)), _radius(rng, rng.uniform(0.15, 0.24))
+    _stand(p, rng, min(0.14, radius), height - 0.08)
     if rng.attribute("shade", "uplighter" if rng.chance(0.3) else "drum") == "uplighter":
-        p.lathe("lampshade", [(0.02, height - 0.11), (radius * 0.6, height - 0.06), (radius * 0.8, height)])
+        _uplighter(p, radius * 0.8, height - 0.11, height)
     else:
-        _shade(p, rng, radius, height - rng.uniform(0.22, 0.34), height)
+        _shade(p, rng, radius, height - min(rng.uniform(0.22, 0.34), height * 0.4), height)
     return "floor_lamp"
 
 
 def tripod_lamp(p: Parts, rng: Choices) -> str:
     height, finish, reach = rng.uniform(1.35, 1.65), rng.pick(("wood", "metal")), rng.uniform(0.25, 0.33)
+    height, reach = max(rng.length("height", height), 0.5), _radius(rng, reach, _TRIPOD_SPAN)
     with p.around(3):
         p.rod(finish, (0, height - 0.22, 0), (0, 0.003, reach), 0.014)
-    _shade(p, rng, rng.uniform(0.2, 0.26), height - 0.28, height)
+    radius = min(rng.uniform(0.2, 0.26), reach * 1.04)
+    if rng.attribute("shade", "drum") == "uplighter":
+        _uplighter(p, radius, height - 0.24, height)
+    else:
+        _shade(p, rng, radius, height - 0.28, height)
     return "floor_lamp"
 
 
 def desk_lamp(p: Parts, rng: Choices) -> str:
     finish, height, reach = rng.pick(("metal", "plastic", "casing")), rng.uniform(0.34, 0.52), rng.uniform(0.1, 0.22)
+    height, reach = max(rng.length("height", height), 0.16), max(rng.length("depth", reach + 0.15) - 0.15, 0.02)
     p.lathe(finish, [(0.08, 0), (0.075, 0.02), (0.01, 0.03)], sides=12)
     p.tube(finish, [(0, 0.01, 0), (0, height * 0.6, -rng.uniform(0, 0.1)), (0, height, reach)], 0.008, sides=6)
     with p.at((0, height, reach), "x", -rng.uniform(0.2, 0.8)):
@@ -54,7 +66,8 @@ def desk_lamp(p: Parts, rng: Choices) -> str:
 
 
 def pendant(p: Parts, rng: Choices) -> str:
-    radius, drop = rng.uniform(0.1, 0.28), rng.uniform(0.15, 0.55)
+    radius, drop = _radius(rng, rng.uniform(0.1, 0.28)), rng.uniform(0.15, 0.55)
+    drop = max(rng.length("height", drop + 0.2) - 0.2, 0.03)
     _cord(p, drop + 0.02)
     if rng.attribute("shade", "drum" if rng.chance(0.5) else "dome") in _SHADES:
         _shade(p, rng, radius, -drop - rng.uniform(0.15, 0.25), -drop)
@@ -67,6 +80,7 @@ def pendant(p: Parts, rng: Choices) -> str:
 
 def chandelier(p: Parts, rng: Choices) -> str:
     reach, low, finish = rng.uniform(0.18, 0.34), -rng.uniform(0.45, 0.75), rng.pick(("brass", "metal", "chrome"))
+    reach, low = _radius(rng, reach), -max(rng.length("height", -low), 0.27)
     _cord(p, -low)
     p.lathe(
         finish,
@@ -86,7 +100,7 @@ def chandelier(p: Parts, rng: Choices) -> str:
 
 
 def flush(p: Parts, rng: Choices) -> str:
-    radius, depth = rng.uniform(0.13, 0.24), rng.uniform(0.07, 0.14)
+    radius, depth = _radius(rng, rng.uniform(0.13, 0.24)), rng.length("height", rng.uniform(0.07, 0.14))
     p.lathe(rng.pick(("metal", "brass", "white")), [(radius, 0), (radius, -0.025)])
     p.lathe("bulb", [(radius * 0.92, -0.02), (radius * 0.8, -depth * 0.65), (radius * rng.uniform(0.2, 0.7), -depth)])
     return "ceiling_lamp"
@@ -94,19 +108,29 @@ def flush(p: Parts, rng: Choices) -> str:
 
 def light_panel(p: Parts, rng: Choices) -> str:
     """A fluorescent fitting."""
-    width, depth = rng.uniform(0.58, 0.88), rng.pick((0.16, 0.3, 0.6))
-    p.box("white", width, (-0.045, 0), depth)
-    p.box("bulb", width - 0.04, (-0.055, -0.01), depth - 0.04)
+    width, height, depth = measures(rng, rng.uniform(0.58, 0.88), 0.055, rng.pick((0.16, 0.3, 0.6)))
+    p.box("white", width, (0.01 - height, 0), depth)
+    p.box("bulb", width - 0.04, (-height, -0.01), depth - 0.04)
     return "light_panel"
 
 
 def sconce(p: Parts, rng: Choices) -> str:
-    finish, radius = rng.pick(("metal", "brass")), rng.uniform(0.06, 0.1)
+    finish, radius = rng.pick(("metal", "brass")), _radius(rng, rng.uniform(0.06, 0.1))
+    out = max(rng.length("depth", 2 * radius + 0.03) - radius, radius)
     p.box(finish, 0.08, (-0.13, 0), (0, 0.015))
-    p.tube(finish, [(0, -0.07, 0.01), (0, -0.08, radius + 0.02), (0, 0.02, radius + 0.03)], 0.008, sides=6)
-    with p.at((0, 0, radius + 0.03)):
-        _shade(p, rng, radius, 0, rng.uniform(0.1, 0.17))
+    p.tube(finish, [(0, -0.07, 0.01), (0, -0.08, out - 0.01), (0, 0.02, out)], 0.008, sides=6)
+    with p.at((0, 0, out)):
+        _shade(p, rng, radius, 0, max(rng.length("height", 0.13 + rng.uniform(0.1, 0.17)) - 0.13, 0.08))
     return "sconce"
+
+
+def _radius(rng: Choices, drawn_m: float, span: float = 2) -> float:
+    """Of a lamp that is `span` radii wide."""
+    return rng.length("width", drawn_m * span) / span
+
+
+def _uplighter(p: Parts, radius: float, low: float, high: float) -> None:
+    p.lathe("lampshade", [(0.02, low), (radius * 0.75, high - 0.06), (radius, high)])
 
 
 def _stand(p: Parts, rng: Choices, foot: float, height: float) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.furniture.kind import Kind
-from data_tools.synth.parts import Parts
+from data_tools.synth.parts import Parts, cross, unit
 
 _UP = np.array((0, 1, 0))
 
@@ -15,12 +15,12 @@ def bushy(p: Parts, rng: Choices) -> str:
     height = _height(rng)
     soil = _pot(p, rng, height)
     crown = min(height * rng.uniform(0.22, 0.3), 0.36)
+    reach_x, reach_z = _reach(rng, crown * 0.7, margin_m=crown * 0.3)
     fork = np.array((0, max(soil, height - 2.4 * crown), 0))
     p.rod("wood", (0, soil - 0.03, 0), fork + 0.01 * _UP, 0.004 + height * 0.008, sides=5)
     for _ in range(rng.count(12, 16)):
-        tip = np.array(
-            (rng.uniform(-crown, crown) * 0.7, height - crown * rng.uniform(0.4, 1.8), rng.uniform(-crown, crown) * 0.7)
-        )
+        x, drop, z = rng.uniform(-1, 1), rng.uniform(0.4, 1.8), rng.uniform(-1, 1)
+        tip = np.array((x * reach_x, height - crown * drop, z * reach_z))
         p.rod("foliage", fork, tip, 0.003, sides=3)
         for share in np.linspace(0.45, 1, 6):
             root, heading = fork + (tip - fork) * share, rng.normal(size=3)
@@ -34,12 +34,12 @@ def arching(p: Parts, rng: Choices) -> str:
     height = _height(rng)
     soil = _pot(p, rng, height)
     breadth, stalk = rng.uniform(0.03, 0.075) * height**0.7, rng.pick((0.06, 0.06, 0.7))
-    along = np.linspace(0, 1, 6)
+    along, (reach_x, reach_z) = np.linspace(0, 1, 6), _reach(rng, min(height * 0.55, 0.56))
     for _ in range(rng.count(18, 34)):
         bearing, droop = rng.uniform(0, 2 * np.pi), rng.uniform(0.1, 0.6)
-        out = min(height * 0.55, 0.56) * (droop + 0.4) * along**1.6
+        out = (droop + 0.4) * along**1.6
         rise = (height - soil) * rng.uniform(0.75, 1.1) * (along - droop * along**3)
-        spine = np.c_[out * np.cos(bearing), soil - 0.02 + rise, out * np.sin(bearing)]
+        spine = np.array([reach_x * out * np.cos(bearing), soil - 0.02 + rise, reach_z * out * np.sin(bearing)]).T
         _leaf(p, spine, breadth * np.array((0.06, stalk / 2, stalk, 1, 0.85, 0.03)))
     return _role(height)
 
@@ -49,9 +49,13 @@ def bouquet(p: Parts, rng: Choices) -> str:
     p.lathe(
         rng.pick(("ceramic", "glass")), [(0.04, 0), (0.06, vase * 0.4), (0.035, vase * 0.85), (0.045, vase)], sides=10
     )
+    (reach_x, reach_z), rise = (
+        _reach(rng, spread, margin_m=0.02),
+        max(rng.length("height", vase + 0.28) - vase, 0.08) / 0.28,
+    )
     neck = np.array((0, vase - 0.02, 0))
     for _ in range(rng.count(10, 18)):
-        tip = neck + np.array((rng.uniform(-spread, spread), rng.uniform(0.12, 0.28), rng.uniform(-spread, spread)))
+        tip = neck + rng.uniform((-1, 0.12, -1), (1, 0.28, 1)) * (reach_x, rise, reach_z)
         _leaf(p, neck + np.outer((0, 0.6, 1), tip - neck), np.array((0.003, 0.022, 0.003)))
         p.lathe(f"plastic:{rng.count(1, 2)}", [(0.008, -0.015), (0.032, 0.005), (0.015, 0.028)], tip, sides=6)
     return "plant_small"
@@ -59,10 +63,11 @@ def bouquet(p: Parts, rng: Choices) -> str:
 
 def spiky(p: Parts, rng: Choices) -> str:
     """Upright blades."""
-    height = rng.uniform(0.35, 1.1)
+    height = rng.length("height", rng.uniform(0.35, 1.1))
+    reach = _reach(rng, 0.16 * height)
     soil = _pot(p, rng, height * 1.2)
     for _ in range(rng.count(9, 18)):
-        x, z = rng.uniform(-0.16, 0.16, 2) * height
+        x, z = rng.uniform(-1, 1, 2) * reach
         spine = [
             (x / 4, soil - 0.02, z / 4),
             (x / 2, (soil + height) / 2, z / 2),
@@ -73,7 +78,13 @@ def spiky(p: Parts, rng: Choices) -> str:
 
 
 def _height(rng: Choices) -> float:
-    return rng.pick((rng.uniform(0.25, 0.55), rng.uniform(0.8, 1.85)))
+    return rng.length("height", rng.pick((rng.uniform(0.25, 0.55), rng.uniform(0.8, 1.85))))
+
+
+def _reach(rng: Choices, drawn_m: float, margin_m: float = 0) -> np.ndarray:
+    """How far its stalks reach along x and z. Leaves add the margin."""
+    spans = [rng.length(side, 2 * (drawn_m + margin_m)) for side in ("width", "depth")]
+    return np.maximum(np.array(spans) / 2 - margin_m, 0.01)
 
 
 def _role(height: float) -> str:
@@ -92,11 +103,10 @@ def _pot(p: Parts, rng: Choices, plant_height: float) -> float:
 
 def _leaf(p: Parts, spine: np.ndarray, half_widths: np.ndarray) -> None:
     """A thin blade of V section."""
-    across = np.cross(spine[-1] - spine[0], _UP)
-    edge = np.outer(half_widths, across / np.linalg.norm(across))
-    keel = np.cross(np.gradient(spine, axis=0), across)
-    keel *= (half_widths * 0.3 / np.linalg.norm(keel, axis=1))[:, None]
-    p.loft("foliage", np.stack([spine - edge, spine + keel, spine + edge], axis=1))
+    across, padded = unit(cross(spine[-1] - spine[0], _UP)), np.concatenate([spine[:1], spine, spine[-1:]])
+    edge = half_widths[:, None] * across
+    keel = half_widths[:, None] * 0.3 * unit(cross(padded[2:] - padded[:-2], across))
+    p.loft("foliage", np.array([spine - edge, spine + keel, spine + edge]).swapaxes(0, 1))
 
 
 FAMILIES = (

@@ -1,6 +1,7 @@
 """Hollow shapes and taps, shared by sinks, baths and toilets."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,14 +13,24 @@ INSET_RIM_M = 0.02  # how far its rim laps over the worktop, at the sides and fr
 INSET_DECK_M = 0.075  # and at the back, where the tap stands
 OVAL, ROUNDED, SQUARE = 2.0, 4.0, 40.0  # exponents of a superellipse
 _SIDES = 40
+_TALLEST_TAP_M = 0.4
+
+
+def inset_depth(height_m: float) -> float:
+    """From the underside of an inset sink to the worktop, for a sink of that height with its tap."""
+    return max(min(INSET_DEPTH_M, height_m * 0.62), height_m - _TALLEST_TAP_M)
 
 
 def ring(width: float, depth: float, y: float, exponent: float, z: float = 0, x: float = 0) -> np.ndarray:
     """A level superellipse centred on (x, y, z)."""
+    return _superellipse(exponent) * (width / 2, 0, depth / 2) + (x, y, z)
+
+
+@lru_cache(maxsize=32)
+def _superellipse(exponent: float) -> np.ndarray:
     angles = np.arange(_SIDES) * 2 * np.pi / _SIDES
     outline = np.stack([np.cos(angles), np.zeros(_SIDES), np.sin(angles)], axis=1)
-    outline /= (np.abs(outline) ** exponent).sum(1, keepdims=True) ** (1 / exponent)
-    return outline * (width / 2, 0, depth / 2) + (x, y, z)
+    return outline / (np.abs(outline) ** exponent).sum(1, keepdims=True) ** (1 / exponent)
 
 
 def hollow(p: Parts, finish: str, outside: Sequence[np.ndarray], mouth: np.ndarray, floor_y: float) -> None:
@@ -34,7 +45,7 @@ def hollow(p: Parts, finish: str, outside: Sequence[np.ndarray], mouth: np.ndarr
 def tap(p: Parts, rng: Choices, foot: Point, height: float, reach: float) -> None:
     """A swan neck or a straight spout that points to +z, with one lever or two knobs."""
     with p.at(foot):
-        if rng.chance(0.5):
+        if rng.random() <= 0.5:  # so that a typical one has a swan neck
             radius = min(reach / 2, height * 0.6)
             turns = np.linspace(0, np.pi, 6)
             arch = [(0, height - radius * (1 - np.sin(turn)), reach / 2 * (1 - np.cos(turn))) for turn in turns]

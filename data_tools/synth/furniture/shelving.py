@@ -5,7 +5,6 @@ import numpy as np
 from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.furniture.joinery import shelves
-from data_tools.synth.furniture.kind import NO_OR_YES, Kind
 from data_tools.synth.parts import Parts
 
 
@@ -110,11 +109,4 @@ FAMILIES = (
     Family("bookshelf", rack),
     Family("bookshelf", hung, 2),
     Family("bookshelf", ladder, held_out=True),
-)
-
-_SHELVES = {"shelves": (1, 2, 3, 4, 5, 6, 7), "books": NO_OR_YES}
-KINDS = (
-    Kind("bookshelf", "bookcase", bookcase, _SHELVES | {"bays": (1, 2, 3, 4, 5)}, families=(cubbies,)),
-    Kind("bookshelf", "rack", rack, _SHELVES, families=(ladder,)),
-    Kind("bookshelf", "wall", hung, _SHELVES | {"shelves": (1, 2, 3, 4)}),
 )

@@ -6,7 +6,6 @@ from data_tools.synth.choices import Choices
 from data_tools.synth.furniture import props
 from data_tools.synth.furniture.casework import CaseStyle, Column, casework, stack_of
 from data_tools.synth.furniture.family import Family
-from data_tools.synth.furniture.kind import NO_OR_YES, YES_OR_NO, Kind
 from data_tools.synth.parts import Parts
 
 _DOOR: Column = (("door", 1),)
@@ -174,39 +173,4 @@ FAMILIES = (
     Family("cabinet", office_cupboard),
     Family("cabinet", china),
     Family("cabinet", vitrine, held_out=True),
-)
-
-_BASE, _HANDLES = {"base": ("plinth", "legs")}, {"handles": ("knob", "bar", "none")}
-_FRONTS = {"fronts": ("slab", "shaker")}
-_DOORS = {"doors": (1, 2, 3, 4, 5, 6)}
-KINDS = (
-    Kind(
-        "nightstand",
-        "chest",
-        bedside_chest,
-        {"drawers": (1, 2, 3), "compartment": ("none", "open", "door")} | _BASE | _HANDLES,
-        families=(props.nightstand, bedside_cupboard),
-    ),
-    Kind("nightstand", "table", bedside_on_legs, {"shelf": NO_OR_YES} | _HANDLES),
-    Kind(
-        "dresser",
-        "chest",
-        wide_chest,
-        {"drawers": (2, 3, 4, 5, 6), "columns": (1, 2, 3)} | _BASE | _HANDLES,
-        families=(tall_chest, chifforobe),
-    ),
-    Kind(
-        "wardrobe",
-        "hinged",
-        hinged,
-        _DOORS | {"drawers": (0, 1, 2), "mirror": NO_OR_YES} | _FRONTS,
-        families=(armoire,),
-    ),
-    Kind("wardrobe", "sliding", sliding, {"doors": (2, 3, 4), "mirror": NO_OR_YES} | _FRONTS),
-    Kind(
-        "cabinet", "cupboard", sideboard, _DOORS | {"drawers": (0, 1, 3)} | _BASE | _FRONTS, families=(office_cupboard,)
-    ),
-    Kind("cabinet", "media", media_unit, {"columns": (2, 3, 4), "niche": YES_OR_NO} | _BASE),
-    Kind("cabinet", "filing", filing, {"drawers": (2, 3, 4, 5)}),
-    Kind("cabinet", "display", china, {"doors": (1, 2, 3, 4), "drawers": (0, 1)} | _BASE, families=(vitrine,)),
 )

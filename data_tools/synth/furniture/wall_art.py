@@ -5,7 +5,7 @@ import numpy as np
 from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.casework import picture_frame
 from data_tools.synth.furniture.family import Family
-from data_tools.synth.furniture.kind import NO_OR_YES, YES_OR_NO, Kind
+from data_tools.synth.furniture.measures import measures
 from data_tools.synth.parts import Parts
 
 
@@ -45,8 +45,8 @@ def standing_photo(p: Parts, rng: Choices) -> str:
 def writing_board(p: Parts, rng: Choices) -> str:
     width, height = rng.uniform(1.1, 3.2), rng.uniform(0.9, 1.25)
     _framed(p, rng.pick(("steel", "steel", "wood")), "writing", width, height, rng.uniform(0.015, 0.04), 0.022)
-    if rng.attribute("tray", True):
-        p.box("steel", width * rng.uniform(0.3, 1), (-height / 2, 0.015 - height / 2), (0, 0.07))
+    rng.attribute("tray", True)
+    p.box("steel", width * rng.uniform(0.3, 1), (-height / 2, 0.015 - height / 2), (0, 0.07))
     return "board"
 
 
@@ -67,10 +67,12 @@ def plain_mirror(p: Parts, rng: Choices) -> str:
 
 def round_mirror(p: Parts, rng: Choices) -> str:
     radius, oval = rng.uniform(0.22, 0.42), rng.pick((1, rng.uniform(1.15, 1.4)))
-    rim = radius + rng.uniform(0.008, 0.05)
+    border = rng.uniform(0.008, 0.05)
+    width, height, depth = measures(rng, 2 * (radius + border), 2 * (radius + border) * oval, 0.022)
+    rim, face, back = width / 2, width / 2 - min(border, width / 8), depth - min(0.002, depth / 3)
     with p.at((0, 0, 0), "x", np.pi / 2):
-        p.lathe(_moulding(rng), [(rim, 0), (rim, 0.02)], depth_ratio=oval, sides=28)
-        p.lathe("mirror", [(radius, 0.01), (radius, 0.022)], depth_ratio=oval, sides=28)
+        p.lathe(_moulding(rng), [(rim, 0), (rim, back)], depth_ratio=height / width, sides=28)
+        p.lathe("mirror", [(face, back / 2), (face, depth)], depth_ratio=height / width, sides=28)
     return "wall_mirror"
 
 
@@ -115,11 +117,4 @@ FAMILIES = (
     Family("mirror", round_mirror),
     Family("mirror", full_length),
     Family("mirror", paned_mirror, held_out=True),
-)
-KINDS = (
-    Kind("picture", "canvas", canvas),
-    Kind("picture", "framed", framed, {"mount": NO_OR_YES}, families=(standing_photo, collage)),
-    Kind("whiteboard", "framed", writing_board, {"tray": YES_OR_NO}, families=(notice_board,)),
-    Kind("mirror", "rectangular", plain_mirror, {"frame": YES_OR_NO}, families=(full_length, paned_mirror)),
-    Kind("mirror", "round", round_mirror),
 )
