@@ -10,7 +10,7 @@ from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.cabinetry import Interval, shadow_gap
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.furniture.kind import NO_OR_YES, YES_OR_NO, Kind
-from data_tools.synth.furniture.measures import measures
+from data_tools.synth.furniture.measures import between, measures
 from data_tools.synth.parts import Parts
 
 _DOOR_M = 0.06  # the thickness of a refrigerator's door
@@ -75,37 +75,37 @@ class Refrigerator:
 
 
 def top_freezer(p: Parts, rng: Choices) -> str:
-    width, height, depth = measures(rng, *rng.uniform((0.6, 1.5, 0.66), (0.82, 1.78, 0.8)))
+    width, height, depth = measures(rng, *between(rng, (0.6, 1.5, 0.66), (0.82, 1.78, 0.8)))
     Refrigerator(width, height, depth, rng.uniform(0.64, 0.72)).build(p, rng)
     return "refrigerator"
 
 
 def bottom_freezer(p: Parts, rng: Choices) -> str:
-    width, height, depth = measures(rng, *rng.uniform((0.55, 1.7, 0.62), (0.76, 1.98, 0.72)))
+    width, height, depth = measures(rng, *between(rng, (0.55, 1.7, 0.62), (0.76, 1.98, 0.72)))
     Refrigerator(width, height, depth, rng.uniform(0.35, 0.44)).build(p, rng)
     return "refrigerator"
 
 
 def side_by_side(p: Parts, rng: Choices) -> str:
-    width, height, depth = measures(rng, *rng.uniform((0.82, 1.68, 0.7), (0.93, 1.8, 0.82)))
+    width, height, depth = measures(rng, *between(rng, (0.82, 1.68, 0.7), (0.93, 1.8, 0.82)))
     Refrigerator(width, height, depth, paired_doors=True, dispenser=rng.chance(0.75)).build(p, rng)
     return "refrigerator"
 
 
 def french_door(p: Parts, rng: Choices) -> str:
-    width, height, depth = measures(rng, *rng.uniform((0.78, 1.72, 0.7), (0.93, 1.82, 0.82)))
+    width, height, depth = measures(rng, *between(rng, (0.78, 1.72, 0.7), (0.93, 1.82, 0.82)))
     Refrigerator(width, height, depth, rng.uniform(0.35, 0.42), True, rng.chance(0.5)).build(p, rng)
     return "refrigerator"
 
 
 def under_counter(p: Parts, rng: Choices) -> str:
-    width, height, depth = measures(rng, *rng.uniform((0.48, 0.82, 0.54), (0.6, 0.88, 0.62)))
+    width, height, depth = measures(rng, *between(rng, (0.48, 0.82, 0.54), (0.6, 0.88, 0.62)))
     Refrigerator(width, height, depth).build(p, rng)
     return "small_refrigerator"
 
 
 def retro(p: Parts, rng: Choices) -> str:
-    width, height, depth = measures(rng, *rng.uniform((0.58, 1.4, 0.64), (0.7, 1.7, 0.74)))
+    width, height, depth = measures(rng, *between(rng, (0.58, 1.4, 0.64), (0.7, 1.7, 0.74)))
     Refrigerator(width, height, depth, corner_radius_m=0.03).build(p, rng)
     return "refrigerator"
 
@@ -265,7 +265,7 @@ def slim_top_loader(p: Parts, rng: Choices) -> str:
 
 def _console_cabinet(p: Parts, rng: Choices) -> tuple[float, float, float]:
     """A laundry machine with its controls on a panel at the back. Returns its width, deck height and depth."""
-    width, depth, drawn_top = rng.uniform((0.64, 0.63, 1.05), (0.74, 0.72, 1.12))
+    width, depth, drawn_top = between(rng, (0.64, 0.63, 1.05), (0.74, 0.72, 1.12))
     width, top, depth = measures(rng, width, drawn_top, depth)
     deck, panel_z = 0.91 + top - drawn_top, (0.02 - depth, 0.123 - depth)
     p.box("appliance", width, (0, deck), (-depth, 0), 0.02)
@@ -299,14 +299,14 @@ def countertop(p: Parts, rng: Choices) -> str:
 
 
 def over_the_range(p: Parts, rng: Choices) -> str:
-    size = rng.uniform((0.75, 0.39, 0.37), (0.765, 0.43, 0.41))
+    size = between(rng, (0.75, 0.39, 0.37), (0.765, 0.43, 0.41))
     _microwave(p, rng, size)
     p.box("dark", size[0] - 0.04, (size[1] - 0.025, size[1] - 0.012), (0, 0.023))
     return "range_microwave"
 
 
 def touch_door(p: Parts, rng: Choices) -> str:
-    _microwave(p, rng, rng.uniform((0.46, 0.27, 0.33), (0.58, 0.34, 0.42)), keypad=False)
+    _microwave(p, rng, between(rng, (0.46, 0.27, 0.33), (0.58, 0.34, 0.42)), keypad=False)
     return "microwave"
 
 

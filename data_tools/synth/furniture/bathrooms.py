@@ -8,7 +8,7 @@ from data_tools.synth.furniture.cabinetry import DOOR_STYLES, Unit
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.furniture.kind import NO_OR_YES, Kind
 from data_tools.synth.furniture.kitchens import Counter, WallUnits, units_across
-from data_tools.synth.furniture.measures import measures
+from data_tools.synth.furniture.measures import between, measures
 from data_tools.synth.furniture.plumbing import (
     INSET_DECK_M,
     INSET_DEPTH_M,
@@ -27,7 +27,7 @@ _BASIN_TAP_M = 0.135  # the usual height of one
 
 
 def _vanity(p: Parts, rng: Choices, units: tuple[Unit, ...]) -> None:
-    height, depth = rng.uniform((0.8, 0.5), (0.9, 0.58))
+    height, depth = between(rng, (0.8, 0.5), (0.9, 0.58))
     Counter(units, rng.pick(DOOR_STYLES), height, depth, rng.uniform(0.02, 0.04), cut_out_m=0.45).build(p, rng)
 
 
@@ -76,7 +76,7 @@ def inset_basin(p: Parts, rng: Choices) -> str:
 
 
 def vessel_basin(p: Parts, rng: Choices) -> str:
-    width, depth, height = rng.uniform((0.36, 0.3, 0.1), (0.52, 0.36, 0.15))
+    width, depth, height = between(rng, (0.36, 0.3, 0.1), (0.52, 0.36, 0.15))
     shape, foot = _outline(rng, OVAL, OVAL, 8), rng.uniform(0.7, 0.95)
     tap_height = height + rng.uniform(0.12, 0.18)
     width, top, depth = measures(rng, width, tap_height, depth)
@@ -202,7 +202,7 @@ def _bath_tap(p: Parts, rng: Choices, x: float, y: float) -> None:
 
 
 def alcove(p: Parts, rng: Choices) -> str:
-    length, width, height = _bath_size(rng, *rng.uniform((1.5, 0.7, 0.38), (1.75, 0.82, 0.58)))
+    length, width, height = _bath_size(rng, *between(rng, (1.5, 0.7, 0.38), (1.75, 0.82, 0.58)))
     p.box("porcelain", length, (0, 0.04), width)
     levels = ((0.03, 0.02), (0.03, height - 0.05), (0, height - 0.04), (0, height - 0.008), (0.015, height))
     outside = [ring(length, width - inset, y, 200) for inset, y in levels]
@@ -214,7 +214,7 @@ def alcove(p: Parts, rng: Choices) -> str:
 
 def drop_in(p: Parts, rng: Choices) -> str:
     """Sunk in a tiled deck."""
-    length, width, height = _bath_size(rng, *rng.uniform((1.55, 0.85, 0.48), (1.85, 1.1, 0.58)))
+    length, width, height = _bath_size(rng, *between(rng, (1.55, 0.85, 0.48), (1.85, 1.1, 0.58)))
     shape, deck = rng.pick((2.4, ROUNDED)), [ring(length, width, y, 200) for y in (0, height)]
     opening = [ring(length - 0.2, width - 0.18, y, shape) for y in (height, 0.05)]
     p.loft("tile", np.array(deck + opening))
@@ -227,7 +227,7 @@ def drop_in(p: Parts, rng: Choices) -> str:
 
 def _tub(p: Parts, rng: Choices, base_y: float, roll: float) -> tuple[float, float]:
     """A bath that stands clear of the walls, with a rim `roll` wide. Returns its length and width."""
-    length, width, height = _bath_size(rng, *rng.uniform((1.5, 0.72, 0.55), (1.78, 0.84, 0.64)))
+    length, width, height = _bath_size(rng, *between(rng, (1.5, 0.72, 0.55), (1.78, 0.84, 0.64)))
     shape = rng.pick((2.4, 3, 6))
     levels = ((0.76, base_y), (0.88, base_y + 0.1), (0.97, height - 0.05), (1, height - 0.02), (0.99, height))
     outside = [ring(length * scale, width * scale, y, shape) for scale, y in levels]
@@ -311,7 +311,7 @@ def toilet_roll(p: Parts, rng: Choices) -> str:
 
 
 def laundry_basket(p: Parts, rng: Choices) -> str:
-    width, depth, height = rng.uniform((0.36, 0.3, 0.26), (0.58, 0.4, 0.6))
+    width, depth, height = between(rng, (0.36, 0.3, 0.26), (0.58, 0.4, 0.6))
     levels = ((0.82, 0), (1, height), (0.94, height), (0.8, 0.03))
     p.loft(rng.pick(("plastic", "wicker")), np.array([ring(width * s, depth * s, y, ROUNDED) for s, y in levels]))
     p.cushion("clothes", width * 0.85, (0.03, height + 0.03), depth * 0.85)

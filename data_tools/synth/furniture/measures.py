@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+import numpy as np
+
 from data_tools.synth.choices import Choices
 from data_tools.synth.parts import Parts
 
@@ -18,6 +20,11 @@ class Pitch(NamedTuple):
 
 def measures(rng: Choices, width: float, height: float, depth: float) -> tuple[float, float, float]:
     return rng.length("width", width), rng.length("height", height), rng.length("depth", depth)
+
+
+def between(rng: Choices, least: tuple[float, ...], most: tuple[float, ...]) -> np.ndarray:
+    """A draw from each pair of limits."""
+    return rng.uniform(np.array(least), np.array(most))
 
 
 def count_along(rng: Choices, name: str, length_m: float, pitch: Pitch) -> int:

@@ -5,6 +5,7 @@ import numpy as np
 from data_tools.synth.choices import Choices
 from data_tools.synth.furniture.family import Family
 from data_tools.synth.furniture.kind import Kind
+from data_tools.synth.furniture.measures import between
 from data_tools.synth.parts import Parts, cross, unit
 
 _UP = np.array((0, 1, 0))
@@ -55,7 +56,7 @@ def bouquet(p: Parts, rng: Choices) -> str:
     )
     neck = np.array((0, vase - 0.02, 0))
     for _ in range(rng.count(10, 18)):
-        tip = neck + rng.uniform((-1, 0.12, -1), (1, 0.28, 1)) * (reach_x, rise, reach_z)
+        tip = neck + between(rng, (-1, 0.12, -1), (1, 0.28, 1)) * (reach_x, rise, reach_z)
         _leaf(p, neck + np.outer((0, 0.6, 1), tip - neck), np.array((0.003, 0.022, 0.003)))
         p.lathe(f"plastic:{rng.count(1, 2)}", [(0.008, -0.015), (0.032, 0.005), (0.015, 0.028)], tip, sides=6)
     return "plant_small"

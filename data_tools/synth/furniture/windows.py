@@ -45,7 +45,7 @@ def _window(
         if blind != "none":
             hem = clear_height * (1 - _ROLLER_DROP) if blind == "roller" else 0
             with p.at((0, hem, 0.045)):
-                blinds.BLINDS[blind](p, rng, clear_width, clear_height - hem)
+                blinds.BLINDS[blind](p, rng, clear_width, clear_height - hem, "blind")
 
 
 _WINDOW = {"sections": (1, 2, 3, 4, 5), "blind": ("none", *blinds.BLINDS)}
