@@ -171,7 +171,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(lifted, tmp_path, monkeypatch
         patch.setattr(loop, "save_checkpoint", save_and_stop)
         run_f3d(*TRAIN, "--workspace", root, status=1)
     run_f3d(*TRAIN, "--workspace", root)
-    for stage in ("heads", "shapes"):
+    for stage in ("heads", "shapes", "kinds"):
         whole, resumed = (load_tensors(Run.open(folder / "runs/lift").weights_path(stage)) for folder in (lifted, root))
         torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
 
@@ -181,7 +181,8 @@ def test_shapes_are_added_to_trained_heads_and_change_nothing_else(lifted, datas
     train = (*TRAIN, "--name", "plain", "--workspace", root)
     run_f3d(*train, "--set", "shapes=none")
     boxes = [{"box_2d": (5 + 9 * row, 20, 60 + 9 * row, 100)} for row in range(10)]
-    plain, carved = (f3dkit.load(name, workspace=root)(image, boxes=boxes).objects for name in ("plain", "lift"))
+    predictors = (f3dkit.load(name, workspace=root, shapes="free", settle=False) for name in ("plain", "lift"))
+    plain, carved = (predictor(image, boxes=boxes).objects for predictor in predictors)
     np.testing.assert_array_equal(plain.translation_m, carved.translation_m)
     assert plain.voxels.shape == carved.voxels.shape and (plain.voxels != carved.voxels).any(axis=(1, 2, 3)).all()
     run_f3d(*train, "--overwrite")
@@ -201,10 +202,16 @@ def test_a_grid_in_another_box_holds_the_same_solid(seed):
 def test_it_is_evaluated_and_fine_tuned_like_any_run(lifted, photos):  # noqa: F811
     report = json.loads(run_f3d("evaluate", "--json", "-", "--workspace", lifted).stdout)
     assert all(report[table]["lift"]["count"] for table in ("objects", "boxes", "detection", "scene", "layout"))
+    assert report["fitted_rows"] == ["lift"] and 0 < report["objects"]["lift"]["right_attributes_share"] < 1
+    free = run_f3d("evaluate", "--shapes", "free", "--workspace", lifted).stdout
+    assert "Shapes: free-form." in free and "Right kind" not in free
     assert 0 <= report["boxes"]["lift"]["distance_coverage"] <= 1
     run_f3d("train", "--init", lifted / "runs/lift", "--set", "max_steps=2", "--workspace", photos, "--workers", 1)
     tuned, source = Run.open(photos / "runs/lift-tuned"), Run.open(lifted / "runs/lift")
-    assert tuned.is_finished and tuned.weights_path("shapes").read_bytes() == source.weights_path("shapes").read_bytes()
+    assert tuned.is_finished
+    assert all(
+        tuned.weights_path(own).read_bytes() == source.weights_path(own).read_bytes() for own in ("shapes", "kinds")
+    )
 
 
 def test_settings_that_lift_cannot_use_are_refused(scratch):

@@ -14,6 +14,7 @@ from data_tools.seeding import Random
 from data_tools.settings import Split
 from data_tools.synth.choices import Attribute
 from data_tools.synth.designs import Design, kind_named, kinds_of, true_design
+from data_tools.views import Objects
 from f3dkit.methods.lift.network.backbone import RELEASES
 from f3dkit.methods.lift.network.describer import KIND, Answer, Describer, Subjects, possible_answers
 from f3dkit.methods.lift.network.geometry import MIN_SIDE_M
@@ -58,6 +59,11 @@ def with_designs(dataset: Dataset, split: Split) -> list[Sample]:
     return [sample for sample in dataset.samples(split) if any(_designs(sample))]
 
 
+def sight_headings(objects: Objects) -> np.ndarray:
+    x, _, z = np.einsum("nji,nj->in", matrix_from_wxyz(objects.rotation_wxyz), objects.translation_m)
+    return np.arctan2(x, z)
+
+
 def _designs(sample: Sample) -> list[Design | None]:
     objects = sample.objects
     return [true_design(name, *key) for name, key in zip(objects.category, objects.shape_keys(), strict=True)]
@@ -75,13 +81,13 @@ def _collate(
         (height, width, _), objects, camera = own.codes.shape, example.sample.objects, example.sample.view.camera
         codes[image, :height, :width] = own.codes
         boxes = objects.box_2d * ([width / camera.width, height / camera.height] * 2)
-        sights = np.einsum("nji,nj->ni", matrix_from_wxyz(objects.rotation_wxyz), objects.translation_m)
+        sights = sight_headings(objects)
         for row, design in enumerate(_designs(example.sample)):
             if design:
                 questions += [(len(rows), *question) for question in _questions(design, columns)]
                 rows.append((image, boxes[row], categories.index(design.category), objects.size_m[row], sights[row]))
     images, boxes, category, size_m, sights = map(np.array, zip(*rows, strict=True))
-    subjects = Subjects(images, boxes, category, size_m.clip(min=MIN_SIDE_M), np.arctan2(sights[:, 0], sights[:, 2]))
+    subjects = Subjects(images, boxes, category, size_m.clip(min=MIN_SIDE_M), sights)
     steps, summary = np.stack([own.steps for own in features]), np.stack([own.summary for own in features])
     if examples[0].sample.view.split == "train":
         steps = steps * (rng.random(steps.shape) >= _CHANNEL_DROPOUT) / (1 - _CHANNEL_DROPOUT)
