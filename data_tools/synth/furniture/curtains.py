@@ -10,7 +10,7 @@ from data_tools.synth.furniture.measures import measures
 from data_tools.synth.parts import Parts
 
 _CLOTH_M, _RAIL_M = 0.004, 0.024
-_STEPS_A_PLEAT = 5
+_STEPS_A_PLEAT, _MOST_PLEATS = 5, 30
 
 
 def panel(p: Parts, rng: Choices) -> str:
@@ -66,7 +66,7 @@ def _pleated(
     rng.attribute("rail", False)
     rise, spread = np.array(gather).T
     width, height = rng.length("width", width), rng.length("height", height) - headroom_m
-    pleats = max(3, round(width / pleat_m))
+    pleats = min(max(3, round(width / pleat_m)), _MOST_PLEATS)
     along = np.linspace(0, 1, pleats * _STEPS_A_PLEAT + 1)[:, None]
     wander = np.sin(along * pleats * rng.uniform(1, 2.5) + rng.uniform(0, 6)) * (1.3 - rise)
     sway = (rng.length("depth", 2 * rng.uniform(0.025, 0.045) + _CLOTH_M) - _CLOTH_M) / 2

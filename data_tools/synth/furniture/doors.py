@@ -10,6 +10,7 @@ from data_tools.synth.furniture.measures import measures
 from data_tools.synth.parts import Parts
 
 _CASING_M, _GAP_M = 0.065, 0.005
+_LEVER_M = PROUD_M + 0.0015  # how far its corners reach
 _MOST_LEAF_SHARE = 0.6  # of a thin box's depth; its handles get the rest
 _LEAST_DEPTH_FOR_WIDTH = 1.2  # a box that is deeper than this holds a door that faces sideways
 
@@ -75,7 +76,7 @@ def _door(
         if has_casing:
             _seams(p, np.linspace(-width / 2, width / 2, count + 1).tolist(), height, thickness / 4)
         reach = min(PROUD_M, (depth - thickness) / 2)
-        with p.both_ends(), p.at((0, 0, thickness / 2)), p.scaled(z=reach / PROUD_M):
+        with p.both_ends(), p.at((0, 0, thickness / 2)), p.scaled(z=reach / _LEVER_M):
             _handles(p, rng, pitch, count, folds)
 
 

@@ -58,6 +58,12 @@ def mantelpiece(p: Parts, rng: Choices) -> str:
     return "fireplace"
 
 
+def mantel(p: Parts, rng: Choices) -> None:
+    """With a back, since its parts all end at the wall and would show through one another there."""
+    mantelpiece(p, rng)
+    p.box("white", rng.lengths_m["width"], (0, rng.lengths_m["height"]), (-0.002, 0))
+
+
 def masonry(p: Parts, rng: Choices) -> str:
     width, height, depth = rng.uniform(1.3, 1.9), rng.uniform(1.15, 1.5), rng.uniform(0.2, 0.35)
     width, height, depth, scale = _with_hearth(rng, width, height, depth, 0.235)
@@ -122,6 +128,13 @@ KINDS = (
         "radiator", "panel", panel_radiator, {"front": ("ribbed", "grille")}, variants={("front", "grille"): convector}
     ),
     Kind("radiator", "column", column_radiator),
-    Kind("fireplace", "mantel", mantelpiece, {"fire": ("open", "glazed")}, variants={("fire", "glazed"): electric}),
+    Kind(
+        "fireplace",
+        "mantel",
+        mantel,
+        {"fire": ("open", "glazed")},
+        families=(mantelpiece,),
+        variants={("fire", "glazed"): electric},
+    ),
     Kind("fireplace", "masonry", masonry),
 )

@@ -33,7 +33,7 @@ def table_lamp(p: Parts, rng: Choices) -> str:
 
 
 def floor_lamp(p: Parts, rng: Choices) -> str:
-    height, radius = rng.length("height", rng.uniform(1.4, 1.82)), _radius(rng, rng.uniform(0.15, 0.24))
+    height, radius = max(rng.length("height", rng.uniform(1.4, 1.82)), 0.3), _radius(rng, rng.uniform(0.15, 0.24))
     _stand(p, rng, min(0.14, radius), height - 0.08)
     if rng.attribute("shade", "uplighter" if rng.chance(0.3) else "drum") == "uplighter":
         _uplighter(p, radius * 0.8, height - 0.11, height)
@@ -58,10 +58,11 @@ def tripod_lamp(p: Parts, rng: Choices) -> str:
 def desk_lamp(p: Parts, rng: Choices) -> str:
     finish, height, reach = rng.pick(("metal", "plastic", "casing")), rng.uniform(0.34, 0.52), rng.uniform(0.1, 0.22)
     height, reach = max(rng.length("height", height), 0.16), max(rng.length("depth", reach + 0.15) - 0.15, 0.02)
-    p.lathe(finish, [(0.08, 0), (0.075, 0.02), (0.01, 0.03)], sides=12)
+    foot = min(_radius(rng, 0.08), 0.16)
+    p.lathe(finish, [(foot, 0), (foot - 0.005, 0.02), (0.01, 0.03)], sides=12)
     p.tube(finish, [(0, 0.01, 0), (0, height * 0.6, -rng.uniform(0, 0.1)), (0, height, reach)], 0.008, sides=6)
     with p.at((0, height, reach), "x", -rng.uniform(0.2, 0.8)):
-        p.lathe(finish, [(0.07, -0.1), (0.05, -0.04), (0.02, 0.02)], sides=12)
+        p.lathe(finish, [(foot * 0.875, -0.1), (foot * 0.625, -0.04), (0.02, 0.02)], sides=12)
     return "desk_lamp"
 
 

@@ -9,6 +9,7 @@ from data_tools.synth.furniture.measures import between
 from data_tools.synth.parts import Parts, cross, unit
 
 _UP = np.array((0, 1, 0))
+_LEAVES_ALONG_STALK = np.linspace(0.45, 1, 6)[:, None]
 
 
 def bushy(p: Parts, rng: Choices) -> str:
@@ -23,10 +24,12 @@ def bushy(p: Parts, rng: Choices) -> str:
         x, drop, z = rng.uniform(-1, 1), rng.uniform(0.4, 1.8), rng.uniform(-1, 1)
         tip = np.array((x * reach_x, height - crown * drop, z * reach_z))
         p.rod("foliage", fork, tip, 0.003, sides=3)
-        for share in np.linspace(0.45, 1, 6):
-            root, heading = fork + (tip - fork) * share, rng.normal(size=3)
-            reach = heading / np.linalg.norm(heading) * crown * rng.uniform(0.4, 0.6)
-            _leaf(p, root + np.outer((0, 0.5, 1), reach), crown * 0.14 * np.array((0.1, 1, 0.05)))
+        roots = fork + (tip - fork) * _LEAVES_ALONG_STALK
+        headings, lengths = zip(*[(rng.normal(size=3), rng.uniform(0.4, 0.6)) for _ in roots], strict=True)
+        reaches = unit(np.array(headings)) * crown * np.array(lengths)[:, None]
+        spines = roots[:, None] + reaches[:, None] * np.array([[0], [0.5], [1]])
+        for blade in _blades(spines, crown * 0.14 * np.array((0.1, 1, 0.05))):
+            p.loft("foliage", blade)
     return _role(height)
 
 
@@ -66,11 +69,12 @@ def spiky(p: Parts, rng: Choices) -> str:
     """Upright blades."""
     height = rng.length("height", rng.uniform(0.35, 1.1))
     reach = _reach(rng, 0.16 * height)
+    gather = min(1, 0.16 * height / reach.max()) / 4  # of the roots, into the pot
     soil = _pot(p, rng, height * 1.2)
     for _ in range(rng.count(9, 18)):
         x, z = rng.uniform(-1, 1, 2) * reach
         spine = [
-            (x / 4, soil - 0.02, z / 4),
+            (x * gather, soil - 0.02, z * gather),
             (x / 2, (soil + height) / 2, z / 2),
             (x, height * rng.uniform(0.75, 1), z),
         ]
@@ -102,12 +106,17 @@ def _pot(p: Parts, rng: Choices, plant_height: float) -> float:
     return rim
 
 
-def _leaf(p: Parts, spine: np.ndarray, half_widths: np.ndarray) -> None:
-    """A thin blade of V section."""
-    across, padded = unit(cross(spine[-1] - spine[0], _UP)), np.concatenate([spine[:1], spine, spine[-1:]])
+def _blades(spines: np.ndarray, half_widths: np.ndarray) -> np.ndarray:
+    """(..., K, 3) points along leaves, (K,) -> (..., K, 3, 3) rings of thin blades of V section."""
+    first, last = spines[..., :1, :], spines[..., -1:, :]
+    across, padded = unit(cross(last - first, _UP)), np.concatenate([first, spines, last], axis=-2)
     edge = half_widths[:, None] * across
-    keel = half_widths[:, None] * 0.3 * unit(cross(padded[2:] - padded[:-2], across))
-    p.loft("foliage", np.array([spine - edge, spine + keel, spine + edge]).swapaxes(0, 1))
+    keel = half_widths[:, None] * 0.3 * unit(cross(padded[..., 2:, :] - padded[..., :-2, :], across))
+    return np.stack([spines - edge, spines + keel, spines + edge], axis=-2)
+
+
+def _leaf(p: Parts, spine: np.ndarray, half_widths: np.ndarray) -> None:
+    p.loft("foliage", _blades(spine, half_widths))
 
 
 FAMILIES = (
