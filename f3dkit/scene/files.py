@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, replace
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 from zipfile import BadZipFile
@@ -80,7 +80,7 @@ def read_scene(json_path: Path, needs_arrays: bool) -> Scene:
         _check_planes(planes)
         _check_room(optional.get("room"), room_of(planes))
         intervals = Intervals(**_columns(rows, _INTERVALS)) if rows and "size_interval" in rows[0] else None
-        columns = _columns(rows) | {"design": _designs(rows), "support": read_supports(rows)}
+        columns = _columns(rows) | {"design": _designs(rows)}
         arrays = {
             "voxels": np.zeros((len(rows), 0, 0, 0)),
             "voxel_extent": columns["size_m"],
@@ -91,6 +91,7 @@ def read_scene(json_path: Path, needs_arrays: bool) -> Scene:
                 arrays |= {name: file[name] for name in arrays if name in file}
         objects = SceneObjects(**columns, voxels=arrays["voxels"], voxel_extent_m=arrays["voxel_extent"])
         _check(objects, arrays["layout_depth"])
+        objects = replace(objects, support=read_supports(rows, columns, room_of(planes)))
         objects = objects.with_voxels_of_meshes()  # the JSON may have been edited
         camera = _CAMERA.validate_python(document["camera"])
         if not np.isfinite(astuple(camera)).all() or min(astuple(camera)[:4]) <= 0:

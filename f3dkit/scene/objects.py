@@ -1,14 +1,19 @@
 """A scene's objects, as columns."""
 
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Self
 
 import numpy as np
 
 from data_tools.cuboids import cuboid
 from data_tools.frames import matrix_from_wxyz, transform
 from data_tools.meshes import Mesh
+from data_tools.synth.designs import Design
 from data_tools.tables import Table
 from data_tools.voxels import GRID_SIDE, voxelize
+from f3dkit.scene.library_model import LibraryModel
+from f3dkit.scene.support import renumbered
 
 OCCUPIED = 0.25  # a voxel above this probability is filled
 _OPTIONAL_COLUMNS = ("design", "library_model", "support")
@@ -16,6 +21,19 @@ _OPTIONAL_COLUMNS = ("design", "library_model", "support")
 
 def _no_column() -> np.ndarray:
     return np.zeros(0, object)
+
+
+def grid_of_model(model: LibraryModel | Design, size_m: np.ndarray) -> np.ndarray:
+    """The cells that its mesh fills at this size. The array is shared, so don't change it."""
+    return _grid(model, tuple(size_m.tolist()) if isinstance(model, Design) else ())
+
+
+@lru_cache(maxsize=512)
+def _grid(model: LibraryModel | Design, size_m: tuple[float, ...]) -> np.ndarray:
+    if isinstance(model, Design):
+        mesh = model.mesh(size_m)
+        return voxelize(mesh.vertices / size_m, mesh.faces)
+    return voxelize(model.mesh.vertices, model.mesh.faces)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +58,11 @@ class SceneObjects(Table):
             rows = getattr(self, name) if len(getattr(self, name)) else [None] * len(self.category)
             object.__setattr__(self, name, np.fromiter(rows, object))
         super().__post_init__()
+
+    def __getitem__(self, rows: np.ndarray | slice) -> Self:
+        """What stood on an object that is left out has no support."""
+        chosen = super().__getitem__(rows)
+        return replace(chosen, support=renumbered(chosen.support, np.arange(len(self))[rows].tolist()))
 
     @classmethod
     def none(cls) -> SceneObjects:
@@ -72,8 +95,8 @@ class SceneObjects(Table):
     def with_voxels_of_meshes(self) -> SceneObjects:
         voxels, extent_m = self.voxels.copy(), self.voxel_extent_m.copy()
         for index, size_m in enumerate(self.size_m if self.has_voxels else ()):
-            if mesh := self.modelled_mesh(index):
-                voxels[index], extent_m[index] = voxelize(mesh.vertices / size_m, mesh.faces), size_m
+            if model := self.library_model[index] or self.design[index]:
+                voxels[index], extent_m[index] = grid_of_model(model, size_m), size_m
         return replace(self, voxels=voxels, voxel_extent_m=extent_m)
 
     def cuboids(self) -> list[np.ndarray]:

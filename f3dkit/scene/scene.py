@@ -42,6 +42,14 @@ class Scene:
     def with_objects(self, rows: np.ndarray) -> Scene:
         return replace(self, objects=self.objects[rows], intervals=self.intervals and self.intervals[rows])
 
+    def with_moved_objects(self, objects: SceneObjects) -> Scene:
+        """The same objects at other places or sizes. Their intervals are scaled to stay around them."""
+        if (intervals := self.intervals) is not None:
+            new_m, old_m = (np.linalg.norm(own.translation_m, axis=1).clip(min=1e-6) for own in (objects, self.objects))
+            growth = objects.size_m / self.objects.size_m
+            intervals = Intervals(intervals.distance_m * (new_m / old_m)[:, None], intervals.size_m * growth[..., None])
+        return replace(self, objects=objects, intervals=intervals)
+
     def with_warning(self, code: str, message: str) -> Scene:
         """The same warning is given only once."""
         return replace(self, warnings=tuple(dict.fromkeys([*self.warnings, SceneWarning(code, message)])))
