@@ -75,8 +75,8 @@ def _rim_m(sink: Piece) -> float:
     """The height that belongs at the worktop. A vessel stands on it."""
     if sink.design and sink.design.kind == "vessel":
         return float(sink.faces_m[BASE]) + _PROUD_M
-    layer_cells = sink.grid.sum((0, 2))
-    rim_share = (np.flatnonzero(layer_cells >= _RIM_SHARE * layer_cells.max())[-1] + 1) / len(layer_cells)
+    spans = sink.grid.any(2).sum(0) * sink.grid.any(0).sum(1)  # of each layer, its width times its depth
+    rim_share = (np.flatnonzero(spans >= _RIM_SHARE * spans.max())[-1] + 1) / len(spans)
     return float(sink.faces_m[BASE] + rim_share * sink.size_m[Y])
 
 
