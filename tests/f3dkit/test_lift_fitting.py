@@ -14,7 +14,6 @@ from f3dkit.methods.lift.inference import instances
 from f3dkit.methods.lift.inference.boxes import UprightBoxes, axes_of, ray_spans
 from f3dkit.methods.lift.inference.cells import Cells
 from f3dkit.methods.lift.inference.detection import Detections
-from f3dkit.methods.lift.inference.insets import build_in
 from f3dkit.methods.lift.inference.lens import refined_focal_px
 from f3dkit.methods.lift.inference.placing import Placer
 from f3dkit.methods.lift.inference.scale import standard_zoom
@@ -158,19 +157,6 @@ def test_what_lies_within_a_mirror_is_a_reflection_even_if_the_map_agrees_with_i
     found = Detections(boxes, np.array([0, 4, 5]), np.full(3, 0.9))
     checked = instances.checked(found, cells, np.tile(boxes[2], (ROWS * COLUMNS // 4, 1)), sure=0.4)
     assert sorted(CLASSES[index] for index in checked.class_index) == ["chair", "mirror"]
-
-
-def test_a_counter_hides_neither_its_sink_nor_its_dishwasher():
-    centres = np.array([(0, -0.95, 3.7), (0.5, -0.62, 3.75), (-0.6, -1, 3.75)])
-    sizes = np.array([(2.4, 0.9, 0.6), (0.6, 0.32, 0.4), (0.6, 0.8, 0.5)])
-    boxes, grids = UprightBoxes(centres, sizes, np.full(3, np.pi)), np.ones((3, 32, 32, 32))
-    grids[1, :, 16:] = 0
-    grids[1, 15:17, 16:, :2] = 1  # the tap
-    build_in(boxes, ["counter", "sink", "washer"], grids, np.ones(3, bool))
-    assert boxes.centre_m[1, 1] == pytest.approx(-0.48) and boxes.faces_m(2)[1, 2] == pytest.approx(-3.38)
-    hole_m = ((np.argwhere(grids[0] == 0) + 0.5) / 32 - 0.5) * sizes[0] @ axes_of(np.pi) + centres[0]
-    assert (np.abs(hole_m - boxes.centre_m[1]) < boxes.size_m[1] / 2).all() and np.ptp(hole_m[:, 0]) > 0.3
-    assert not grids[0, :, -1].all() and grids[0, :, :24].all()
 
 
 def test_things_of_standard_height_set_the_scale_by_their_reliability():

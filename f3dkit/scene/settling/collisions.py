@@ -98,7 +98,11 @@ def _pokes_into(a: np.ndarray, points: np.ndarray, b: np.ndarray, grid: np.ndarr
     middle_x, middle_y, middle_z = (a[0] + a[3]) / 2, (a[1] + a[4]) / 2, (a[2] + a[5]) / 2
     per_x, per_y, per_z = side / (b[3] - b[0]), side / (b[4] - b[1]), side / (b[5] - b[2])
     for row in range(len(points)):
-        x, y, z = middle_x + points[row, 0] * width, middle_y + points[row, 1] * height, middle_z + points[row, 2] * depth
+        x, y, z = (
+            middle_x + points[row, 0] * width,
+            middle_y + points[row, 1] * height,
+            middle_z + points[row, 2] * depth,
+        )
         i, j, k = (cos * x + sin * z - b[0]) * per_x, (y - b[1]) * per_y, (cos * z - sin * x - b[2]) * per_z
         if min(i, j, k) >= 0 and max(i, j, k) < side and grid[int(i), int(j), int(k)]:
             return True
@@ -121,7 +125,10 @@ def _is_within_limits(box: np.ndarray, around: Surroundings) -> bool:
     for axis in range(3):
         low, high = box[axis], box[3 + axis]
         overrun = max(around.limits_m[0, axis] - low, high - around.limits_m[1, axis])
-        if max(overrun, around.size_limits_m[0, axis] - (high - low), high - low - around.size_limits_m[1, axis]) > 1e-6:
+        if (
+            max(overrun, around.size_limits_m[0, axis] - (high - low), high - low - around.size_limits_m[1, axis])
+            > 1e-6
+        ):
             return False
     return True
 

@@ -13,6 +13,7 @@ from f3dkit.scene.settling.enclosure import Wall
 from f3dkit.scene.settling.piece import SURE, Piece, Uncertainty, rounded
 from f3dkit.scene.support import Support
 
+_SHRINK = 1
 _DEVIATIONS = 1.645  # from the middle of a 90% interval to its end
 _USUAL_REACH = 0.2  # in log, of the intervals of a scene that has none
 _OWN_DISTANCE_SHARE = 0.5  # of a distance's error. The rest is the scale of the whole scene, which parts nothing
@@ -37,7 +38,7 @@ def pieces_of(scene: Scene, T_world_camera: np.ndarray) -> list[Piece]:
             grid=_tight_grid(objects, row),
             design=objects.design[row],
             library_model=objects.library_model[row],
-            uncertainty=_uncertainty(scene, row, T_world_camera[:3, 3]),
+            uncertainty=_uncertainty(scene, row, T_world_camera),
             is_placed=objects.support[row] is not None,
         )
         is_matched = copies[models[row]] > 1 and piece.form == "free"
@@ -95,7 +96,7 @@ def _tight_grid(objects: SceneObjects, row: int) -> np.ndarray:
     return grid if (fill == 1).all() else np.ascontiguousarray(grid[np.ix_(*cells.astype(int))])
 
 
-def _uncertainty(scene: Scene, row: int, eye_m: np.ndarray) -> Uncertainty:
+def _uncertainty(scene: Scene, row: int, T_world_camera: np.ndarray) -> Uncertainty:
     objects, camera = scene.objects, scene.camera
     distance_m, size_m = float(np.linalg.norm(objects.translation_m[row])), objects.size_m[row]
     distance_reach, size_reach = _log_reaches(scene.intervals, row)
@@ -103,12 +104,19 @@ def _uncertainty(scene: Scene, row: int, eye_m: np.ndarray) -> Uncertainty:
     is_cut_off = (np.abs(shares - 0.5) > 0.5 - _BORDER).any()
     gain = (_CUT_OFF_GAIN if is_cut_off else 1) / np.sqrt(max(objects.score[row], SURE))
     across_m = gain * (_ACROSS_SIGHT_M + _ACROSS_SIGHT_SHARE * distance_m)
+    frustum = [
+        (camera.fx, 0, camera.cx),
+        (-camera.fx, 0, camera.width - camera.cx),
+        (0, camera.fy, camera.cy),
+        (0, -camera.fy, camera.height - camera.cy),
+    ]
     return Uncertainty(
-        eye_m=eye_m,
+        eye_m=T_world_camera[:3, 3],
+        frustum=np.array(frustum) @ T_world_camera[:3, :3].T,
         along_sight_m=max(gain * _OWN_DISTANCE_SHARE * distance_m * distance_reach / _DEVIATIONS, across_m),
         across_sight_m=across_m,
         size_m=gain * _OWN_SIZE_SHARE * size_m * size_reach / _DEVIATIONS,
-        size_limits_m=size_m * np.exp(np.outer((-1, 1), size_reach)),
+        size_limits_m=size_m * np.exp(np.outer((-_SHRINK, 1), size_reach)),
     )
 
 

@@ -8,7 +8,7 @@ import shapely
 
 from data_tools.synth.choices import Recess
 from f3dkit.scene.settling.leeway import bring
-from f3dkit.scene.settling.piece import BACK, BASE, FRONT, HIGH, LOW, TOP, Piece, X, Y, Z
+from f3dkit.scene.settling.piece import BACK, BASE, FRONT, TOP, Piece, X, Y, Z
 
 _REACH_M = 0.15  # outside a counter's footprint, of the centre of a sink that is set into it
 _RISE_M = (-0.2, 0.3)  # the least and the most that a sink's rim is raised, to reach the worktop

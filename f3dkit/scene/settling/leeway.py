@@ -6,6 +6,7 @@ A change is a sum of modes, each of one standard deviation. It costs the sum of 
 import numpy as np
 
 from f3dkit.scene.settling.piece import BACK, HIGH, LOW, Face, Piece, Y
+from f3dkit.scene.settling.silhouette import swept_angles
 
 # The rows of `modes`. The last six move one face inward each, in the order of `faces_m`.
 ALONG_SIGHT, SLIDES, ZOOM, TURN, TRIMS = 0, slice(1, 4), 4, 5, slice(6, 12)
@@ -13,6 +14,7 @@ MODE_COUNT = 12
 
 _TURN = np.radians(5)
 _HIDDEN_FACE_GAIN = 2.0  # a face that looks away from the camera is this much freer than one seen edge on
+_SWEPT, _OUTLINE_ERROR = 0.004, 0.01
 _INWARD = np.array([[1.0], [-1.0]])
 
 
@@ -27,17 +29,23 @@ def modes(piece: Piece, keeps_snaps: bool = True) -> np.ndarray:
 
     changes = np.zeros((MODE_COUNT, 2, 3))
     changes[ALONG_SIGHT] = own.along_sight_m * sight
-    changes[SLIDES] = np.diag(1 / np.hypot(sight / own.along_sight_m, np.sqrt(1 - sight**2) / own.across_sight_m))[:, None]
+    changes[SLIDES] = np.diag(1 / np.hypot(sight / own.along_sight_m, np.sqrt(1 - sight**2) / own.across_sight_m))[
+        :, None
+    ]
     if fixed[:, Y].any():
         changes[ALONG_SIGHT, :, Y] = 0
     if not piece.is_rigid:
         # Scaling about the camera leaves the image as it is.
         changes[ZOOM] = (piece.faces_m - eye_m) * own.along_sight_m / distance_m
         changes[ZOOM, :, Y] *= ~fixed[:, Y]
-        changes[TRIMS] = np.diag((_INWARD * own.size_m * _HIDDEN_FACE_GAIN ** (-_INWARD * sight)).ravel()).reshape(6, 2, 3)
+        changes[TRIMS] = np.diag((_INWARD * own.size_m * _HIDDEN_FACE_GAIN ** (-_INWARD * sight)).ravel()).reshape(
+            6, 2, 3
+        )
     is_blocked = ((changes != 0) & fixed).any((1, 2))
     is_blocked[TRIMS][np.ravel_multi_index(BACK, (2, 3))] = piece.held[BACK]  # it may leave its wall, for a curtain
     changes[is_blocked] = 0
+    swept, outline = swept_angles(piece.faces_m - eye_m, changes, own.frustum @ piece.axes)
+    changes /= np.hypot(1, swept / (_SWEPT + _OUTLINE_ERROR * outline))[:, None, None]
     turns = np.zeros(MODE_COUNT)
     turns[TURN] = _TURN * (not piece.is_square)
     return np.c_[changes.reshape(MODE_COUNT, 6), turns]

@@ -26,6 +26,7 @@ class Uncertainty:
     """Standard deviations, of the error that a piece doesn't share with the whole scene."""
 
     eye_m: np.ndarray  # (3,) the camera
+    frustum: np.ndarray  # (4, 3) the inward normals of its sides
     along_sight_m: float
     across_sight_m: float
     size_m: np.ndarray  # (3,)

@@ -26,7 +26,7 @@ def rest_in_room(piece: Piece, enclosure: Enclosure) -> float:
 
 
 def rest_among(piece: Piece, others: Sequence[Piece], enclosure: Enclosure, *efforts: Effort) -> bool:
-    """At the cheapest place that is clear of the others, which may carry it. False, with no change, if there is none."""
+    """At the cheapest place that is clear of the others, which may carry it. Returns whether there is one."""
     rests = sorted([*rests_in_room(piece, enclosure), *rests_on_others(piece, others)], key=lambda rest: rest.cost)
     best = Rest(piece, "floor", MAX_COST)
     for rest in rests[:_MAX_TRIALS]:

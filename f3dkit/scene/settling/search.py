@@ -122,5 +122,7 @@ def _surroundings(piece: Piece, others: Sequence[Piece], enclosure: Enclosure, e
         carrier=near.index(piece.rests_on) if isinstance(piece.rests_on, Piece) and piece.rests_on in near else -1,
         walls_m=walls_m,
         limits_m=limits_m,
-        size_limits_m=np.array([np.minimum(least_m * effort.least_size, piece.size_m), np.maximum(most_m, piece.size_m)]),
+        size_limits_m=np.array(
+            [np.minimum(least_m * effort.least_size, piece.size_m), np.maximum(most_m, piece.size_m)]
+        ),
     )

@@ -14,7 +14,7 @@ _REPEAT_SHARE = 0.5  # of a piece's box, within that of a surer one
 
 def precedence(piece: Piece) -> tuple[float, ...]:
     """Sorts first those that are the least likely to give way: the large and sure."""
-    return piece.form == "flat" and not piece.held.all(0).any(), -piece.score**2 * piece.size_m.prod() ** 0.5
+    return piece.form == "flat" and not piece.held.all(0).any(), -(piece.score**2) * piece.size_m.prod() ** 0.5
 
 
 def separate(pieces: Sequence[Piece], enclosure: Enclosure) -> list[Piece]:

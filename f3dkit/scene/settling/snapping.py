@@ -40,7 +40,11 @@ def _set_against(piece: Piece, face: Face, wall: Wall) -> None:
     gap_m = (piece.faces_m[face] - ends_m[0, axis]) * (1 if side == LOW else -1)
     is_snappy = not piece.is_placed and face != FRONT and piece.form != "flat"
     widest_m = (_BACK_GAP_M if face == BACK else _SIDE_GAP_M) if is_snappy else 1e-6
-    if not piece.held[face] and facing_m > _MIN_FACING * piece.size_m[across] and -piece.size_m[axis] < gap_m < widest_m:
+    if (
+        not piece.held[face]
+        and facing_m > _MIN_FACING * piece.size_m[across]
+        and -piece.size_m[axis] < gap_m < widest_m
+    ):
         trial = piece.copy()
         if bring(trial, face, ends_m[0, axis]) < _MAX_COST:
             piece.become(trial)

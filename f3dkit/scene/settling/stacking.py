@@ -4,12 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from data_tools.frames import move_points
 from data_tools.raycast import RayCaster
-from f3dkit.scene.settling.enclosure import Enclosure
 from f3dkit.scene.settling.mounts import mount_costs
 from f3dkit.scene.settling.piece import BASE, HIGH, LOW, Piece, Y, rounded
-from f3dkit.scene.settling.resting import MAX_COST, Rest, hold
+from f3dkit.scene.settling.resting import Rest, hold
 
 # What things are put on, with the cost of an unusual place.
 _CARRIERS = dict.fromkeys(("table", "desk", "nightstand", "dresser", "cabinet", "counter", "bookshelf"), 0.0) | (

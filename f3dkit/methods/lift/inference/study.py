@@ -18,7 +18,6 @@ from f3dkit.methods.lift.inference.designer import Designer
 from f3dkit.methods.lift.inference.detection import Detections, find_boxes
 from f3dkit.methods.lift.inference.floor import rest_on_floor
 from f3dkit.methods.lift.inference.footprints import rivalry_of_boxes, without_repeats
-from f3dkit.methods.lift.inference.insets import build_in
 from f3dkit.methods.lift.inference.placing import Placer
 from f3dkit.methods.lift.inference.scale import standard_zoom
 from f3dkit.methods.lift.inference.shapes import voxels
@@ -138,7 +137,6 @@ class LiftStudy:
             if min_score is not None and len(found):
                 rivalry = rivalry_of_boxes(boxes, self._names(found))
                 found = replace(found, score=without_repeats(found.score, rivalry, boxes.footprints()))
-            build_in(boxes, self._names(found), grids, found.score >= SURE)
             zoom = self._standard_zoom(found, boxes, shell)
             boxes, shell = boxes.zoomed(zoom), shell.zoomed(zoom)
         designs = np.full(len(found), None)
