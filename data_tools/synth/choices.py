@@ -23,6 +23,11 @@ class Choices(Random):
         self.attributes: dict[str, Attribute] = {}
         self.lengths_m: dict[str, float] = {}
 
+    @property
+    def to_measure(self) -> bool:
+        """Whether the model is for a given size, and not drawn freely."""
+        return bool(self.fixed)
+
     def attribute[T: Attribute](self, name: str, drawn: T) -> T:
         """What people notice, such as arms or the number of drawers."""
         value = cast(T, self.fixed.get(name, drawn))

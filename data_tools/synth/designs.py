@@ -128,6 +128,8 @@ def design_of_model(model_id: str) -> Design | None:
 def _built(design: Design, size_m: tuple[float, ...]) -> tuple[Mesh, Design]:
     """A family's own measures leave out handles, overhangs and leaning backs, so they are corrected by trial."""
     kind, limits_m = kind_named(design.category, design.kind), np.array(TAXONOMY[design.category].size_range_m)
+    if design.category == "door" and size_m[0] < size_m[2]:  # an open leaf may be thin along either
+        limits_m = limits_m[::-1]
     build = kind.builder_for(design.attributes)
     wanted_m = asked_m = np.clip(size_m, *(limits_m * _BEYOND_USUAL).T)
     for _ in range(1 + _REBUILDS):

@@ -169,7 +169,8 @@ def _bedding(p: Parts, rng: Choices, width: float, length: float, deck: float, d
         hem = max(top - (rng.uniform(0.15, 0.55) if drape else 0.12), 0.04)
         spread, start = rng.uniform(0.08, 0.16) if drape else 0.03, rng.pick((0.02, rng.uniform(0.35, 0.7)))
         z = (start - length / 2, length / 2 + 0.04)
-        p.cushion("bedding", width + spread, (hem, top + rng.uniform(0.035, 0.08)), z, 0.12, wrinkles=rng)
+        wrinkles = None if rng.to_measure and not drape else rng  # tucked in, it can spare their triangles
+        p.cushion("bedding", width + spread, (hem, top + rng.uniform(0.035, 0.08)), z, 0.12, wrinkles)
         if rng.chance(0.3):
             z = (length / 2 - rng.uniform(0.5, 0.8), length / 2 - 0.08)
             p.cushion("bedding:throw", width + spread + 0.03, (top - 0.12, top + 0.1), z, 0.12, wrinkles=rng)

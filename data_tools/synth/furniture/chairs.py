@@ -142,7 +142,7 @@ def school(p: Parts, rng: Choices) -> str:
 def windsor(p: Parts, rng: Choices) -> str:
     """Spindles under a bowed rail."""
     width, depth, seat, back = _proportions(rng)
-    splay = rng.uniform(0.04, 0.08)
+    depth, splay = width if rng.to_measure else depth, rng.uniform(0.04, 0.08)  # its seat is round
     four_legs(p, rng, "wood", width * 0.68, depth * 0.68, seat - 0.02, rng.uniform(0.015, 0.021), splay)
     p.lathe("wood", [(width * 0.5, seat - 0.04), (width * 0.54, seat - 0.02), (width * 0.53, seat)], (0, 0, 0), 0.95)
     share = np.linspace(-1, 1, rng.count(5, 9))

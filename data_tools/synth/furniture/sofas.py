@@ -86,7 +86,7 @@ def upholstered_seat(
         x, end = (width / 2 - leg_width, width / 2), front + extension
         with p.at((sum(x) / 2, 0, front + extension / 2)):
             feet(p, rng, leg_width, extension, lift)
-        p.box("fabric", x, (lift, seat - pad + 0.02), (front - 0.05, end - 0.02), 0.02)
+        p.box("fabric", x, (lift, seat - pad + 0.02), (front - 0.05, end - 0.02), 0 if rng.to_measure else 0.02)
         p.cushion("fabric:seat", x, (seat - pad, seat), (front - 0.04, end), plump)
         if side_back:
             p.box("fabric", (width / 2 - back - thick / 2, width / 2), (lift, top - 0.03), (rear + 0.02, end), soft)
