@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from data_tools.meshes import Mesh, join
 from data_tools.raycast import RayCaster
+from f3dkit.export.visibility import area_normals, unit
 
 # Dark enough for white text, in an order that keeps neighbours apart.
 _PALETTE = (
@@ -53,10 +54,9 @@ def shaded(meshes: Sequence[Mesh], origins: np.ndarray, directions: np.ndarray) 
     rgba = np.zeros((*origins.shape[:2], 4), np.uint8)
     if meshes:
         whole = join(meshes)
-        a, b, c = whole.vertices[whole.faces.T]
-        normal = np.cross(b - a, c - a)
-        light = 0.72 + 0.38 * normal @ _LIGHT / np.linalg.norm(normal, axis=1).clip(min=1e-12)
-        colours = (_COLOURS[whole.face_material % len(_COLOURS)] * 0.75 + 64) * light[:, None]
+        owner = np.repeat(np.arange(len(meshes)), [len(mesh.faces) for mesh in meshes])
+        light = 0.72 + 0.38 * unit(area_normals(whole.vertices, whole.faces)) @ _LIGHT
+        colours = (_COLOURS[owner % len(_COLOURS)] * 0.75 + 64) * light[:, None]
         # A ray that hits nothing has face −1, and so takes the last row.
         palette = np.r_[np.c_[colours.clip(0, 255), np.full(len(light), 255)], np.zeros((1, 4))].astype(np.uint8)
         hits = RayCaster(whole).first_hits(origins.reshape(-1, 3), directions.reshape(-1, 3))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import numpy as np
 
     from data_tools.photos import Photo, PhotoLike
-    from f3dkit.export.parts import Part
+    from f3dkit.export.part import Part
     from f3dkit.scene import Scene
 
 SUFFIXES = {

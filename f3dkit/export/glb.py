@@ -1,56 +1,30 @@
 """A scene as binary glTF."""
 
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
-import trimesh
 
 from data_tools.frames import Camera, transform
-from f3dkit.export.parts import Part
+from f3dkit.export.gltf import Document
+from f3dkit.export.part import Part
 from f3dkit.export.world import T_world_camera
 from f3dkit.scene import Scene
 
 _FLIP = np.diag([1.0, -1.0, -1.0, 1.0])  # a glTF camera looks along its −z, with +y up
-_COLOUR = "_COLOUR"  # trimesh would round COLOR_0 to 8 bits, which is too coarse for dark linear colours
 
 
 def glb_bytes(scene: Scene, parts: list[Part]) -> bytes:
-    document = trimesh.Scene()
-    for number, part in enumerate(parts):
-        mesh = trimesh.Trimesh(part.vertices, part.faces, vertex_normals=_vertex_normals(part), process=False)
-        mesh.vertex_attributes[_COLOUR] = trimesh.visual.color.srgb_to_linear(part.colours).astype(np.float32)
-        document.add_geometry(mesh, node_name=str(number), geom_name=str(number))
-
-    def finish(tree: dict[str, Any]) -> None:
-        """Nodes are ours to write: trimesh would merge those of one name, and can't describe this camera."""
-        tree["asset"]["generator"] = "f3dkit"
-        tree["materials"] = [{"name": "photo", "pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.9}}]
-        tree["nodes"], tree["cameras"] = (
-            [],
-            [{"name": "camera", "type": "perspective", "perspective": _lens(scene.camera)}],
-        )
-        for number, (part, mesh) in enumerate(zip(parts, tree.get("meshes", ()), strict=True)):
-            mesh["name"], mesh["primitives"][0]["material"] = part.name, 0
-            attributes = mesh["primitives"][0]["attributes"]
-            attributes["COLOR_0"] = attributes.pop(_COLOUR)
-            mesh.pop("extras", None)
-            tree["nodes"].append(_node(part.name, part.T_world_part, mesh=number, extras=_facts(scene, part.index)))
-        pose = T_world_camera(scene)
-        facts = asdict(scene.camera) | {"T_world_camera": pose.tolist()}
-        tree["nodes"].append(_node("camera", pose @ _toward_middle(scene.camera) @ _FLIP, camera=0, extras=facts))
-        tree["scenes"] = [{"nodes": list(range(len(tree["nodes"])))}]
-
-    return trimesh.exchange.gltf.export_glb(document, include_normals=True, tree_postprocessor=finish)
-
-
-def _vertex_normals(part: Part) -> np.ndarray:
-    """Weighted by the faces' areas, which is much cheaper than trimesh's weighting by angles."""
-    a, b, c = part.vertices[part.faces.T]
-    by_corner = np.cross(b - a, c - a).repeat(3, axis=0)
-    sums = np.transpose([np.bincount(part.faces.ravel(), axis, len(part.vertices)) for axis in by_corner.T])
-    sums[~sums.any(axis=1)] = (0, 1, 0)  # glTF allows only unit normals
-    return sums / np.linalg.norm(sums, axis=1, keepdims=True)
+    document, meshes = Document(), {}
+    for part in parts:
+        if (look := (part.mesh, part.materials)) not in meshes:  # matching objects are instances of one mesh
+            meshes[look] = {"mesh": document.add_mesh(part.name, own)} if (own := part.primitives()) else {}
+        document.add("nodes", _node(part.name, part.T_world_part, **meshes[look], extras=_facts(scene, part.index)))
+    pose = T_world_camera(scene)
+    facts = asdict(scene.camera) | {"T_world_camera": pose.tolist()}
+    camera = document.add("cameras", {"name": "camera", "type": "perspective", "perspective": _lens(scene.camera)})
+    document.add("nodes", _node("camera", pose @ _toward_middle(scene.camera) @ _FLIP, camera=camera, extras=facts))
+    document.add("scenes", {"nodes": list(range(len(parts) + 1))})
+    return document.to_glb()
 
 
 def _node(name: str, T_world_node: np.ndarray, **fields: object) -> dict[str, object]:
@@ -62,7 +36,10 @@ def _facts(scene: Scene, index: int | None) -> dict[str, object]:
     if index is None:
         return {}
     columns = {"category": scene.objects.category, "score": scene.objects.score, "size": scene.objects.size_m}
-    return {"index": index} | {name: column[index].tolist() for name, column in columns.items()}
+    facts = {"index": index} | {name: column[index].tolist() for name, column in columns.items()}
+    if design := scene.objects.design[index]:
+        facts |= {"kind": design.kind, "attributes": dict(design.attributes)}
+    return facts | ({"model": model.name} if (model := scene.objects.library_model[index]) else {})
 
 
 def _lens(camera: Camera) -> dict[str, float]:

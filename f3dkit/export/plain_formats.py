@@ -12,7 +12,7 @@ from data_tools.binvox import Binvox
 from data_tools.frames import move_points
 from data_tools.photos import resized
 from data_tools.voxels import cell_centres
-from f3dkit.export.parts import Part
+from f3dkit.export.part import Part
 from f3dkit.scene import OCCUPIED, Scene
 
 _POINT = np.dtype([("position", "<f4", 3), ("colour", "u1", 3), ("object", "<i4")])
@@ -37,11 +37,10 @@ def obj_bytes(parts: list[Part]) -> bytes:
     file.write(b"# f3dkit\n")
     for part in parts:
         file.write(f"o {_plain(part.name)}\n".encode())
-        np.savetxt(
-            file, np.c_[move_points(part.T_world_part, part.vertices), part.colours], "v %.5f %.5f %.5f %.3f %.3f %.3f"
-        )
-        np.savetxt(file, part.faces + first, "f %d %d %d")
-        first += len(part.vertices)
+        vertices = move_points(part.T_world_part, part.mesh.vertices)
+        np.savetxt(file, np.c_[vertices, part.vertex_colours()], "v %.5f %.5f %.5f %.3f %.3f %.3f")
+        np.savetxt(file, part.mesh.faces + first, "f %d %d %d")
+        first += len(part.mesh.vertices)
     return file.getvalue()
 
 
@@ -52,7 +51,7 @@ def ply_bytes(scene: Scene, parts: list[Part]) -> bytes:
         centres = cell_centres(scene.objects.voxels[part.index] > OCCUPIED) * scene.objects.voxel_extent_m[part.index]
         cloud = np.empty(len(centres), _POINT)
         cloud["position"], cloud["object"] = move_points(part.T_world_part, centres), part.index
-        cloud["colour"] = 255 * part.colours[KDTree(part.vertices).query(centres)[1]]
+        cloud["colour"] = 255 * part.vertex_colours()[KDTree(part.mesh.vertices).query(centres)[1]]
         clouds.append(cloud)
     return _PLY_HEADER.format(sum(map(len, clouds))).encode() + b"".join(cloud.tobytes() for cloud in clouds)
 

@@ -10,7 +10,6 @@ from skimage.measure import marching_cubes
 
 from data_tools.meshes import Material, Mesh, join
 from f3dkit.export.shell import room_shell
-from f3dkit.export.tiling import fanned_rectangle, tiled_cells, tiled_rectangle
 from f3dkit.scene import OCCUPIED, Scene
 
 _LEG_CELLS, _MAX_LEG_GAIN = 16, 100
@@ -18,8 +17,7 @@ _SPECK_SHARE = 0.005  # of the filled cells; smaller loose pieces are noise
 _TAUBIN_STEPS = (0.5, -0.53) * 8  # each shrinks or swells, so that thin legs survive
 _MIN_CELL_M = 0.0125  # finer cells are merged, since no photo of a room resolves them
 _MIN_CELLS = 8  # along a side, after merging
-_BOX_CELLS = 700  # over the faces of a box that the camera sees, to carry the photo's colours
-_BLOCK_CELL_M, _MAX_BLOCKY_CHANGES = 0.1, 6
+_MAX_BLOCKY_CHANGES = 6
 
 
 @lru_cache(maxsize=8)
@@ -36,8 +34,7 @@ def object_meshes(scene: Scene) -> list[Mesh]:
         if is_tight and grid.size and grid.min() <= OCCUPIED and not is_blocky:
             grid = _with_legs(grid)
         if index in in_walls or _is_box(grid):
-            eye = np.linalg.inv(objects.T_camera_object(index))[:3, 3]
-            meshes.append(box_mesh(size_m, eye))
+            meshes.append(box_mesh(size_m))
         elif is_blocky:
             meshes.append(blocky_mesh(grid > OCCUPIED, size_m))
         elif is_tight:
@@ -53,29 +50,13 @@ def meshes_in_camera(scene: Scene) -> list[Mesh]:
     return [mesh.moved(scene.objects.T_camera_object(index)) for index, mesh in enumerate(object_meshes(scene))]
 
 
-def box_mesh(size_m: np.ndarray, eye: np.ndarray) -> Mesh:
-    """An exact box with sharp edges. Only the faces that can be seen from the point `eye` are cut into cells."""
-    seen_area_m2 = (size_m.prod() / size_m)[np.abs(eye) > size_m / 2].sum()
-    cell_m = max(np.sqrt(seen_area_m2 / _BOX_CELLS), _MIN_CELL_M, size_m.max() / 64)
-    lines = [np.linspace(-side / 2, side / 2, 1 + max(1, int(side / cell_m))) for side in size_m]
-    sides = []
-    for axis, sign in product(range(3), (-1, 1)):
-        first, second = (axis + sign) % 3, (axis - sign) % 3  # first × second points outward
-        tile = tiled_rectangle if sign * eye[axis] > size_m[axis] / 2 else fanned_rectangle
-        points, faces = tile(lines[first], lines[second])
-        vertices = np.full((len(points), 3), sign * size_m[axis] / 2)
-        vertices[:, [first, second]] = points
-        sides.append(Mesh.of(vertices, faces, Material()))
-    whole = join(sides)
-    return Mesh.of(whole.vertices, whole.faces, Material())
+def box_mesh(size_m: np.ndarray) -> Mesh:
+    return blocky_mesh(np.ones((1, 1, 1), bool), size_m)
 
 
 def blocky_mesh(is_filled: np.ndarray, size_m: np.ndarray) -> Mesh:
     """The exact surface of the filled cells, with sharp edges. Like layers are merged into coarser cells."""
-    cuts = [
-        np.union1d(_changes(is_filled, axis), np.arange(0, count, 1 + int(_BLOCK_CELL_M * count / size_m[axis])))
-        for axis, count in enumerate(is_filled.shape)
-    ]
+    cuts = [np.r_[0, _changes(is_filled, axis)] for axis in range(3)]
     blocks = np.pad(is_filled[np.ix_(*cuts)], 1)
     lines = [
         (np.r_[own, count] / count - 0.5) * side for own, count, side in zip(cuts, is_filled.shape, size_m, strict=True)
@@ -85,18 +66,26 @@ def blocky_mesh(is_filled: np.ndarray, size_m: np.ndarray) -> Mesh:
         first, second = (axis + sign) % 3, (axis - sign) % 3  # first × second points outward
         steps = np.diff(blocks.transpose(axis, first, second).astype(int), axis=0)[:, 1:-1, 1:-1]
         for layer in np.flatnonzero((steps == -sign).any((1, 2))):
-            points, faces = tiled_cells(lines[first], lines[second], steps[layer] == -sign)
-            vertices = np.full((len(points), 3), lines[axis][layer])
-            vertices[:, [first, second]] = points
+            used, faces = np.unique(grid_faces(steps[layer] == -sign), return_inverse=True)
+            vertices, (x, y) = np.full((len(used), 3), lines[axis][layer]), np.divmod(used, len(lines[second]))
+            vertices[:, first], vertices[:, second] = lines[first][x], lines[second][y]
             sides.append(Mesh.of(vertices, faces, Material()))
     whole = join(sides)
     return Mesh.of(whole.vertices, whole.faces, Material())
 
 
+def grid_faces(is_kept: np.ndarray) -> np.ndarray:
+    """Two triangles for each kept cell of a grid. They run anticlockwise if its first axis is x and its second y."""
+    x, y = np.nonzero(is_kept)
+    stride = is_kept.shape[1] + 1
+    corner = (x * stride + y)[:, None]
+    return np.r_[corner + np.array([0, stride, 1]), corner + np.array([1, stride, stride + 1])]
+
+
 def grid_mesh(grid: np.ndarray, extent_m: np.ndarray) -> Mesh:
     """A closed surface in the object's frame: smooth, unless the grid stands for its box."""
     if _is_box(grid):
-        return box_mesh(extent_m, np.zeros(3))
+        return box_mesh(extent_m)
     grid = grid.astype(np.float32)
     pieces = ndimage.label(grid > OCCUPIED, np.ones((3, 3, 3)))[0]
     cells = np.bincount(pieces.ravel())

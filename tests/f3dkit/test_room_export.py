@@ -11,8 +11,7 @@ from data_tools.frames import Camera, axis_rotation, move_points, wxyz_from_matr
 from data_tools.meshes import Material, Mesh, join
 from data_tools.raycast import RayCaster
 from f3dkit.export.formats import SUFFIXES, export
-from f3dkit.export.glb import glb_bytes
-from f3dkit.export.parts import Part, scene_parts
+from f3dkit.export.parts import scene_parts
 from f3dkit.export.surfaces import object_meshes
 from f3dkit.export.world import T_world_camera
 from f3dkit.scene import Plane, Scene, SceneObjects, SceneWarning
@@ -59,7 +58,9 @@ def parts_of(scene, photo=None):
 
 def cast(parts, origins, rays):
     """The name of the part that each ray of the world meets first, or "", and whether it meets its front."""
-    whole = join([Mesh.of(move_points(p.T_world_part, p.vertices), p.faces, Material()) for p in parts.values()])
+    whole = join(
+        [Mesh.of(move_points(p.T_world_part, p.mesh.vertices), p.mesh.faces, Material()) for p in parts.values()]
+    )
     # Embree can lose a ray in the edge that two triangles share, so each ray has a twin some microns beside it.
     caster = RayCaster(whole)
     face = np.maximum(*(caster.first_hits(origins + shift, rays).face for shift in (0, np.array([-7e-6, 9e-6, 4e-6]))))
@@ -106,7 +107,7 @@ def test_walls_meet_each_other_the_floor_and_the_ceiling():
     for number, (x, z) in enumerate(L_SHAPE[1:-1], 1):
         for y, level in ((0, "floor"), (2.5, "ceiling")):
             for name in (level, f"wall-{number}", f"wall-{number + 1}"):
-                assert np.linalg.norm(parts[f"room-{name}"].vertices - (x, y, z), axis=1).min() < 1e-6
+                assert np.linalg.norm(parts[f"room-{name}"].mesh.vertices - (x, y, z), axis=1).min() < 1e-6
 
 
 def test_the_floor_lies_under_every_object_but_not_behind_the_walls():
@@ -128,22 +129,6 @@ def test_doors_and_windows_cut_their_wall_and_fill_the_opening():
     assert cast(room, EYE, targets - EYE)[0].tolist() == ["", "", "room-wall-5", "room-wall-5", "room-wall-1"]
 
 
-def test_objects_are_not_painted_on_the_room_and_a_hidden_wall_matches_the_others():
-    for name, part in parts_of(*kitchen()).items():
-        expected = WALL_COLOUR if name.startswith("room") else (200, 20, 20)
-        assert np.abs(255 * part.colours - expected).max() < 2, name
-
-
-def test_a_picture_carries_its_part_of_the_photo():
-    scene, photo = kitchen()
-    middle = int(scene.camera.project(scene.objects.translation_m[2])[0])
-    photo[:, middle:] = (20, 20, 200)
-    picture = parts_of(scene, photo)["picture-3"]
-    x, y, z = picture.vertices.T
-    for side, channel in ((-1, 0), (1, 2)):
-        assert (picture.colours[(abs(x - 0.15 * side) < 0.08) & (abs(y) < 0.15) & (z > 0)].argmax(1) == channel).all()
-
-
 def test_a_full_grid_is_a_light_exact_box_and_any_other_reaches_its_box():
     scene = room_scene(pairwise(L_SHAPE), THINGS)
     scene.objects.voxels[3] = np.linalg.norm(np.mgrid[:32, :32, :32] - 15.5, axis=0) < 13
@@ -152,7 +137,7 @@ def test_a_full_grid_is_a_light_exact_box_and_any_other_reaches_its_box():
         np.testing.assert_allclose(solid.bounds, [-size_m / 2, size_m / 2], atol=1e-6)
         assert solid.is_watertight
         assert solid.volume / size_m.prod() == (pytest.approx(np.pi / 6, abs=0.05) if index == 3 else pytest.approx(1))
-        assert index == 3 or len(mesh.faces) < 2000
+        assert index == 3 or len(mesh.faces) == 12
 
 
 def test_a_counter_with_a_hole_for_its_sink_is_exact_and_closed():
@@ -160,18 +145,8 @@ def test_a_counter_with_a_hole_for_its_sink_is_exact_and_closed():
     scene.objects.voxels[3, 5:12, 25:, 4:27] = 0
     mesh, size_m = object_meshes(scene)[3], scene.objects.size_m[3]
     solid = trimesh.Trimesh(mesh.vertices, mesh.faces)
-    assert solid.is_watertight and len(mesh.faces) < 3000
+    assert solid.is_watertight and len(mesh.faces) < 200
     assert solid.volume == pytest.approx(size_m.prod() * (1 - 7 * 7 * 23 / 32**3))
-
-
-def test_every_srgb_level_survives_a_glb(tmp_path):
-    levels = np.arange(256)
-    vertices, faces = np.random.default_rng(0).random((256, 3)), np.c_[levels[:-2], levels[1:-1], levels[2:]]
-    part = Part("room", vertices, faces, np.repeat(levels[:, None], 3, axis=1) / 255, np.eye(4))
-    (path := tmp_path / "a.glb").write_bytes(glb_bytes(room_scene([]), [part]))
-    linear = trimesh.load_scene(path, process=False).geometry["room"].visual.vertex_attributes["color"][:, 0]
-    shown = np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
-    np.testing.assert_allclose(255 * shown, levels, atol=0.01)
 
 
 def test_the_room_and_the_warnings_are_saved_and_loaded(tmp_path):

@@ -26,33 +26,46 @@
 
   const glb = Uint8Array.from(atob(data.glb), (character) => character.charCodeAt(0));
   const world = (await new THREE.GLTFLoader().parseAsync(glb.buffer, "")).scene;
-  const meshes = world.children.filter((node) => node.isMesh);
-  const objects = meshes.filter((mesh) => "index" in mesh.userData);
+  const meshesOf = (node) => node.getObjectsByProperty("isMesh", true); // one for each material
+  const nodes = world.children.filter((node) => meshesOf(node).length);
+  const objects = nodes.filter((node) => "index" in node.userData);
+  const indexOf = new Map(objects.flatMap((node) => meshesOf(node).map((mesh) => [mesh, node.userData.index])));
   const bounds = new THREE.Box3().expandByPoint(new THREE.Vector3());
-  (objects.length ? objects : meshes).forEach((mesh) => bounds.expandByObject(mesh));
+  (objects.length ? objects : nodes).forEach((node) => bounds.expandByObject(node));
   const middle = bounds.getCenter(new THREE.Vector3()).setY(0.6);
   const reach = Math.max(bounds.getSize(new THREE.Vector3()).length(), 3) + 1.5;
 
-  // Layer 0 is the orbit view. Layer 1, drawn over the photo, has only the objects, in flat colours.
-  for (const mesh of meshes.filter((mesh) => !objects.includes(mesh))) {
-    mesh.material = new THREE.MeshBasicMaterial({ vertexColors: true });
+  // Layer 0 has the materials. Layer 1, drawn over the photo, has only the objects, in flat colours.
+  // Layer 2 marks the camera in the orbit view.
+  for (const mesh of meshesOf(world)) {
+    mesh.receiveShadow = true;
+    mesh.castShadow = indexOf.has(mesh) && !mesh.material.transparent;
+    // Pure metal needs an environment map, which takes seconds to prepare where there is no GPU.
+    mesh.material.metalness *= 0.3;
+    if (mesh.material.map) mesh.material.map.anisotropy = 8;
   }
-  for (const mesh of objects) {
-    const color = data.colours[mesh.userData.index];
-    const tinted = new THREE.Mesh(mesh.geometry, new THREE.MeshLambertMaterial({ color }));
-    const edges = new THREE.EdgesGeometry(new THREE.BoxGeometry(...mesh.userData.size));
+  for (const node of objects) {
+    const tint = new THREE.MeshLambertMaterial({ color: data.colours[node.userData.index] });
+    const tinted = meshesOf(node).map((mesh) => new THREE.Mesh(mesh.geometry, tint));
+    const edges = new THREE.EdgesGeometry(new THREE.BoxGeometry(...node.userData.size));
     const outline = new THREE.LineSegments(edges, new THREE.LineBasicMaterial({ color: "#ffd400", depthTest: false }));
-    tinted.layers.set(1);
+    tinted.forEach((mesh) => mesh.layers.set(1));
     outline.layers.enableAll();
     Object.assign(outline, { visible: false, renderOrder: 1 });
-    outlines[mesh.userData.index] = outline;
-    mesh.add(tinted, outline, new THREE.LineSegments(edges, new THREE.LineBasicMaterial({ color })));
+    outlines[node.userData.index] = outline;
+    node.add(...tinted, outline);
   }
-  const grid = new THREE.GridHelper(2 * Math.ceil(reach), 2 * Math.ceil(reach), "#b9bec4", "#b9bec4");
+  const grid = new THREE.GridHelper(2 * Math.ceil(reach), 2 * Math.ceil(reach), "#cdd1d6", "#cdd1d6");
   grid.position.set(Math.round(middle.x), -0.01, Math.round(middle.z));
-  const sun = new THREE.DirectionalLight("white", 2);
-  const sky = new THREE.HemisphereLight("white", "#999", 2.6);
-  sun.position.set(-1, 3, 2);
+
+  // The sky and the sun together show a surface at about its own colour.
+  const sky = new THREE.HemisphereLight("white", "#e2e2e2", 2.5);
+  const sun = new THREE.DirectionalLight("white", 1.25);
+  sun.position.set(-0.25, 1, 0.55).multiplyScalar(reach).add(middle);
+  sun.target.position.copy(middle);
+  sun.castShadow = true;
+  Object.assign(sun.shadow, { radius: 3, normalBias: 0.03, bias: -0.0005 }).mapSize.setScalar(1024);
+  Object.assign(sun.shadow.camera, { left: -reach, right: reach, bottom: -reach, top: reach, far: 3 * reach });
   [sun, sky].forEach((light) => light.layers.enableAll());
 
   const { width, height, fx, fy, cx, cy } = data.camera;
@@ -63,13 +76,15 @@
   const sides = [-cx / fx, (width - cx) / fx, cy / fy, (cy - height) / fy];
   photoCamera.projectionMatrix.makePerspective(...sides.map((side) => side * near), near, 200);
   photoCamera.projectionMatrixInverse.copy(photoCamera.projectionMatrix).invert();
-  photoCamera.layers.set(1);
   const cone = new THREE.ConeGeometry(0.2, 0.25, 4).rotateY(Math.PI / 4).rotateX(Math.PI / 2).translate(0, 0, -0.125);
-  photoCamera.add(new THREE.LineSegments(new THREE.EdgesGeometry(cone), new THREE.LineBasicMaterial({ color: "#222" })));
-  const scene = new THREE.Scene().add(world, grid, sun, sky, photoCamera);
+  const marker = new THREE.LineSegments(new THREE.EdgesGeometry(cone), new THREE.LineBasicMaterial({ color: "#222" }));
+  marker.layers.set(2);
+  photoCamera.add(marker);
+  const scene = new THREE.Scene().add(world, grid, sun, sun.target, sky, photoCamera);
 
   const orbitCamera = new THREE.PerspectiveCamera(40, width / height, near, 500);
   orbitCamera.position.set(0.12, 0.7, 0.85).multiplyScalar(reach * Math.max(1, height / width)).add(middle);
+  orbitCamera.layers.enable(2);
   const controls = new THREE.OrbitControls(orbitCamera, byId("orbit"));
   controls.target.copy(middle);
   controls.update();
@@ -82,19 +97,22 @@
       const ray = new THREE.Raycaster();
       const place = { x: (2 * event.offsetX) / canvas.clientWidth - 1, y: 1 - (2 * event.offsetY) / canvas.clientHeight };
       ray.setFromCamera(place, camera);
-      choose(ray.intersectObjects(objects, false)[0]?.object.userData.index);
+      choose(indexOf.get(ray.intersectObjects([...indexOf.keys()], false)[0]?.object));
     });
-    return [canvas, camera, new THREE.WebGLRenderer({ canvas, alpha: true, antialias: true })];
+    const renderer = new THREE.WebGLRenderer({ canvas, alpha: true, antialias: true });
+    renderer.shadowMap.enabled = true;
+    return [canvas, camera, renderer];
   });
   draw = () => {
     byId("overlay").style.opacity = byId("opacity").value;
+    photoCamera.layers.set(byId("materials").checked ? 0 : 1);
     for (const [canvas, camera, renderer] of views) {
       renderer.setDrawingBufferSize(canvas.clientWidth, canvas.clientHeight, devicePixelRatio);
       renderer.render(scene, camera);
     }
   };
   controls.addEventListener("change", draw);
-  byId("opacity").oninput = window.onresize = draw;
+  byId("opacity").oninput = byId("materials").onchange = window.onresize = draw;
   draw();
   document.body.dataset.state = "drawn";
 })().catch((error) => {

@@ -1,0 +1,84 @@
+"""The light in a photo: its colour, its strength, and how it varies over the room. Dividing by it leaves albedo."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from f3dkit.export.colours import OPPONENT_AXES, opponent
+from f3dkit.export.visibility import Visibility
+
+_STRIDE = 4  # pixels between samples
+_NEAR_CLIPPING, _CLIPPED = 0.7, 0.97  # linear; between these a channel ceases to say how strong its light is
+
+# Shading
+_FROM_ABOVE = 0.2  # how much more log light a top usually gets than a side
+_RIDGE = np.repeat([0.03, 0.4], 3)  # toward that prior, for the normal and for the position in metres
+_OUTLIER = 0.35  # in log lightness: the scale of the Cauchy loss
+_REFITS = 3
+_MAX_SHADING = 0.5  # log
+
+# White balance, as warmth and tint
+_USUAL_CAST = np.array([0.5, 0.12])  # a pale surface within about this of grey may be white
+_MAX_CAST = np.array([0.7, 0.15])
+_PALE_PERCENTILE = 60
+_CAST_TRUST = 0.75  # the rest may be the paint's own: many walls are cream
+
+# Exposure
+_WHITE_PERCENTILE, _WHITE_ALBEDO = 95, 0.8
+_EXPOSURE_TRUST = 0.8  # a room may hold nothing white
+_GAIN_RANGE = (0.75, 3.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Lighting:
+    gain: np.ndarray  # (3,) on linear RGB, for white balance and exposure
+    shading: np.ndarray  # (H, W) the light on each pixel's surface, where the average is 1
+
+    def albedo(self, linear: np.ndarray) -> np.ndarray:
+        return self.balanced(linear) / self.shading[..., None]
+
+    def balanced(self, linear: np.ndarray) -> np.ndarray:
+        """(..., 3) times the gain. A channel that the camera clipped is at least as bright as the others."""
+        balanced = linear * self.gain
+        brightest = np.maximum(np.maximum(balanced[..., 0], balanced[..., 1]), balanced[..., 2])[..., None]
+        is_clipped = ((linear - _NEAR_CLIPPING) / (_CLIPPED - _NEAR_CLIPPING)).clip(0, 1)
+        return balanced + is_clipped * (brightest - balanced)
+
+
+def estimate_lighting(linear: np.ndarray, seen: Visibility, surface: np.ndarray, up: np.ndarray) -> Lighting:
+    """`surface` (H, W) numbers the regions of one albedo each, and is −1 on lamps, windows and the like."""
+    points = seen.camera.rays() * seen.depth_m[..., None]
+    is_sample = np.zeros(surface.shape, bool)
+    is_sample[_STRIDE // 2 :: _STRIDE, _STRIDE // 2 :: _STRIDE] = True
+    at = np.nonzero(is_sample & (surface >= 0))
+    at = tuple(axis[linear[at].max(1) < _CLIPPED] for axis in at)
+    if not len(at[0]):
+        return Lighting(np.ones(3, np.float32), np.ones(surface.shape, np.float32))
+    terms, colours = np.c_[seen.normal[at], points[at]], opponent(linear[at])
+    slopes = _shading_slopes(terms, colours[:, 0], surface[at], np.r_[_FROM_ABOVE * up, 0, 0, 0]).astype(np.float32)
+    log_shading = seen.normal @ slopes[:3] + points @ slopes[3:] - np.median(terms @ slopes)
+    shading = np.exp(log_shading.clip(-_MAX_SHADING, _MAX_SHADING))
+    balance = _white_balance(colours)
+    white = np.percentile((linear[at] * balance).max(1) / shading[at], _WHITE_PERCENTILE)
+    exposure = np.clip((_WHITE_ALBEDO / max(white, 1e-3)) ** _EXPOSURE_TRUST, *_GAIN_RANGE)
+    return Lighting((balance * exposure).astype(np.float32), shading)
+
+
+def _shading_slopes(terms: np.ndarray, lightness: np.ndarray, surface: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Robust ridge regression of log lightness on the terms, with an intercept for each surface: its albedo."""
+    table, weights, slopes = np.c_[terms, lightness - terms @ prior], np.ones(len(terms)), np.zeros_like(prior)
+    for _ in range(_REFITS):
+        sums = np.transpose([np.bincount(surface, weights * column) for column in table.T])
+        centred = table - sums[surface] / np.bincount(surface, weights)[surface, None]
+        moments = (centred.T * weights) @ centred / weights.sum()
+        slopes = np.linalg.solve(moments[:-1, :-1] + np.diag(_RIDGE), moments[:-1, -1])
+        weights = 1 / (1 + np.square((centred[:, -1] - centred[:, :-1] @ slopes) / _OUTLIER))
+    return prior + slopes
+
+
+def _white_balance(colours: np.ndarray) -> np.ndarray:
+    """Gains that take the cast off the pale, nearly grey pixels among (N, 3) opponent colours."""
+    chroma = colours[colours[:, 0] >= np.percentile(colours[:, 0], _PALE_PERCENTILE), 1:]
+    weights = np.exp(-np.square(chroma / _USUAL_CAST).sum(1) / 2)
+    cast = weights @ chroma / (weights.sum() + 0.02 * len(weights))  # none, if no pixel is nearly grey
+    return np.exp(-np.linalg.solve(OPPONENT_AXES, np.r_[0, _CAST_TRUST * cast.clip(-_MAX_CAST, _MAX_CAST)]))

@@ -1,0 +1,110 @@
+"""The floor, the walls and the ceiling, with their textures."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from data_tools.meshes import Material, Mesh
+from f3dkit.export.colours import dominant_colour, opponent, plausible_albedo, to_srgb
+from f3dkit.export.evidence import Evidence
+from f3dkit.export.filling import smoothly_filled
+from f3dkit.export.materials import PbrMaterial, finish_material, usual_albedo
+from f3dkit.export.panels import Panel
+from f3dkit.export.part import Part
+from f3dkit.export.rectifying import Rectangle, rectified
+from f3dkit.export.surfaces import grid_faces
+from f3dkit.export.textures import plain_texture, room_texture
+from f3dkit.export.visibility import MISFIT_PX, eroded, grown
+from f3dkit.export.world import T_world_camera
+from f3dkit.scene import Scene
+
+_MAX_SIDE, _MAX_WINDOW = 1536, {"floor": 200_000, "wall": 100_000, "ceiling": 40_000}  # texels
+_MIN_PIXELS = 60  # of the evidence's maps, to tell a colour from
+_MIN_OUTSIDE_BOXES = 0.2  # the share of a surface's pixels that is enough to do without those in objects' 2D boxes
+_SAME_PAINT = np.array([1.0, 0.4, 0.13])  # how far light alone changes a wall's lightness, warmth and tint
+_MIN_ACCENT_SHARE = 0.15  # of the walls' pixels, for a wall to have a paint of its own
+_MIN_PALE_CEILING = 0.7  # albedo: a ceiling is lit only from below, and looks darker than it is
+
+
+@dataclass(frozen=True, eq=False)
+class _Paint:
+    albedo: np.ndarray
+    pixels: int  # that show it
+
+
+def panel_mesh(panel: Panel) -> Mesh:
+    """In the world frame, with a texture spanning it."""
+    uv = (panel.points - panel.points.min(0)) / np.ptp(panel.points, axis=0)
+    return Mesh.of(panel.in_world(panel.points), panel.faces, Material(panel.kind), uv)
+
+
+def panel_parts(evidence: Evidence, panels: list[Panel]) -> list[Part]:
+    T_camera_world, parts = np.linalg.inv(T_world_camera(evidence.scene)), []
+    masks = _clear_pixels(evidence, len(panels))
+    paints = [_paint(evidence, mask, panel.kind) for panel, mask in zip(panels, masks, strict=True)]
+    walls = [paint for panel, paint in zip(panels, paints, strict=True) if panel.kind == "wall"]
+    for panel, mask, paint in zip(panels, masks, paints, strict=True):
+        albedo = _wall_albedo(paint, walls) if panel.kind == "wall" else paint.albedo
+        rectangle = Rectangle(T_camera_world @ panel.T_world_panel, panel.points.min(0), np.ptp(panel.points, axis=0))
+        surface = rectified(evidence, rectangle, mask, _MAX_SIDE, _MAX_WINDOW[panel.kind])
+        texture = room_texture(surface, albedo, panel.kind == "floor") if surface else plain_texture(albedo)
+        material = replace(finish_material(panel.name, panel.kind, albedo), texture=texture)
+        parts.append(Part(panel.name, panel_mesh(panel), (material,), np.eye(4)))
+    return parts
+
+
+def layout_mesh(scene: Scene) -> Mesh:
+    """The layout depth in the camera frame, with the photo as its texture."""
+    rows, columns = scene.layout_depth_m.shape
+    points = scene.camera.resized(columns, rows).rays() * scene.layout_depth_m[..., None]
+    uv = np.dstack(np.meshgrid((np.arange(columns) + 0.5) / columns, 1 - (np.arange(rows) + 0.5) / rows))
+    faces = grid_faces(np.ones((rows - 1, columns - 1), bool))
+    return Mesh.of(points.reshape(-1, 3), faces, Material("wall"), uv.reshape(-1, 2))
+
+
+def layout_part(evidence: Evidence, mesh: Mesh) -> Part:
+    """With no planes to rectify, its texture is the photo with the objects painted out."""
+    is_clear = _outside_boxes(evidence, _is_room(evidence))
+    texture = plain_texture(usual_albedo("wall"))
+    if is_clear.any():
+        texture = smoothly_filled(np.rint(255 * to_srgb(evidence.albedo)).astype(np.uint8), is_clear)
+    material = PbrMaterial("room", texture.mean((0, 1)) / 255, texture=texture)
+    return Part("room", mesh.moved(T_world_camera(evidence.scene)), (material,), np.eye(4))
+
+
+def _is_room(evidence: Evidence) -> np.ndarray:
+    return evidence.is_inside & ~grown(evidence.is_object, MISFIT_PX)
+
+
+def _outside_boxes(evidence: Evidence, mask: np.ndarray) -> np.ndarray:
+    """An object may stick out of its mesh, but hardly out of its 2D box."""
+    outside = mask.copy()
+    for box in evidence.boxes:
+        outside[box] = False
+    return outside if outside.sum() >= _MIN_OUTSIDE_BOXES * mask.sum() else mask
+
+
+def _clear_pixels(evidence: Evidence, panel_count: int) -> list[np.ndarray]:
+    """For each panel, where the photo should show it and nothing else."""
+    is_room, first = _is_room(evidence), len(evidence.scene.objects)
+    masks = (is_room & eroded(evidence.seen.mesh == first + number, MISFIT_PX) for number in range(panel_count))
+    return [_outside_boxes(evidence, mask) for mask in masks]
+
+
+def _paint(evidence: Evidence, mask: np.ndarray, kind: str) -> _Paint:
+    if (pixels := int(mask.sum())) < _MIN_PIXELS:
+        return _Paint(usual_albedo(kind), 0)
+    albedo = dominant_colour(evidence.albedo[mask])
+    if kind == "ceiling" and (np.abs(opponent(albedo) - opponent(usual_albedo(kind))) < 1.5 * _SAME_PAINT).all():
+        albedo = albedo * max(1, _MIN_PALE_CEILING / albedo.mean())
+    return _Paint(plausible_albedo(albedo), pixels)
+
+
+def _wall_albedo(wall: _Paint, walls: list[_Paint]) -> np.ndarray:
+    """Walls that only the light sets apart get one paint, and so does any of which too little is seen."""
+    colours, pixels = opponent(np.array([own.albedo for own in walls])), np.array([own.pixels for own in walls])
+    shared = (np.abs(colours[:, None] - colours) < _SAME_PAINT).all(-1) * pixels
+    main, own = shared[shared.sum(1).argmax()], shared[walls.index(wall)]
+    is_accent = not main[walls.index(wall)] and (own * (main == 0)).sum() > _MIN_ACCENT_SHARE * pixels.sum()
+    weights = own * (main == 0) if is_accent else main
+    return np.average([own.albedo for own in walls], 0, weights) if weights.any() else wall.albedo
