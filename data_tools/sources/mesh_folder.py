@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, field_validator, model_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
 from data_tools.errors import InputError, explain
 from data_tools.frames import transform
@@ -21,7 +21,7 @@ from data_tools.synth.roles import catalogue_role, is_held_out
 from data_tools.taxonomy import PAPER_CLASSES, classify
 
 CONVENTIONS_FILE = "catalog.toml"
-_CONVENTIONS_NAMES = re.compile(r"catalog(ue)?\.toml(\.txt)?", re.IGNORECASE)  # Notepad adds .txt unseen
+CONVENTIONS_NAMES = re.compile(r"catalog(ue)?\.toml(\.txt)?", re.IGNORECASE)  # Notepad adds .txt unseen
 METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 _LONGEST_SIDE_M = (0.25, 6.0)  # furniture outside this range is in other units than stated
 _ASSET_SUFFIXES = (".mtl", ".png", ".jpg", ".jpeg", ".bmp", ".tga", ".webp")
@@ -35,8 +35,9 @@ class Conventions(BaseModel, frozen=True, extra="forbid"):
     units: Literal["m", "cm", "mm", "in", "ft"] = "m"
     up: Axis = "+y"
     front: Axis = "+z"
+    credit: str = Field("", exclude=True)  # the maker and the licence, which change no model
 
-    @field_validator("*", mode="before")
+    @field_validator("units", "up", "front", mode="before")
     @classmethod
     def _tidy(cls, value: object) -> str:
         text = str(value).strip().lower()
@@ -58,12 +59,12 @@ def list_folder(root: Path, stated: dict[str, str], classes: tuple[str, ...] = P
     entries, others = [], set()
     files = [path for path in sorted(root.rglob("*")) if path.is_file() and not _is_hidden(path.relative_to(root))]
     assets = digest([file_checksum(path) for path in files if path.suffix.lower() in _ASSET_SUFFIXES])
-    conventions_files = [path for path in files if _CONVENTIONS_NAMES.fullmatch(path.name)]
+    conventions_files = [path for path in files if CONVENTIONS_NAMES.fullmatch(path.name)]
     for path in (path for path in files if path.suffix.lower() in MESH_SUFFIXES):
         parts = path.relative_to(root).parts
         if len(parts) == 1:
             raise InputError(f"{path} is in no class folder. Move it into one of: {', '.join(classes)}, clutter.")
-        conventions = _conventions_for(path, conventions_files, stated)
+        conventions = conventions_for(path, conventions_files, stated)
         model_id, category = f"folder/{root.resolve().name}/{'/'.join(parts)}", _category(parts[0])
         if classify(category, "", classes) not in (*classes, "clutter"):
             others.add(parts[0])
@@ -84,7 +85,7 @@ def _category(folder_name: str) -> str:
     return singular if singular in PAPER_CLASSES else name
 
 
-def _conventions_for(path: Path, files: list[Path], stated: dict[str, str]) -> Conventions:
+def conventions_for(path: Path, files: list[Path], stated: dict[str, str]) -> Conventions:
     """The file nearest to the mesh wins, key by key."""
     values, origin = dict(stated), "--units, --up and --front"
     try:

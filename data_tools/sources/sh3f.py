@@ -1,7 +1,8 @@
 """Sweet Home 3D furniture libraries (.sh3f)."""
 
 import zlib
-from functools import lru_cache, partial
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count, takewhile
 from pathlib import Path
 from zipfile import BadZipFile
@@ -39,7 +40,60 @@ _CATEGORIES = {
 _PLAIN_NAMES = {"Contemporary living room": "cabinet", "Furnace": "oven", "Small oven": "microwave"}
 
 
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """As its library's catalogue lists it. Only `entry` reads its mesh."""
+
+    path: Path
+    contents: str  # the archive's checksum
+    library: dict[str, str]
+    number: str
+    properties: dict[str, str]
+
+    @property
+    def entry(self) -> Entry:
+        label = f"{self.path}: {self.properties.get('model', f'piece {self.number}')}"
+        return Entry(label, digest(self.contents, self.library["id"], self.number), self._read)
+
+    def size_m(self) -> np.ndarray:
+        """Raises ValueError if the catalogue leaves out anything that a piece needs."""
+        if missing := {"name", "model", "width", "height", "depth"} - self.properties.keys():
+            raise ValueError(f"the catalogue gives no {', '.join(sorted(missing))}")
+        size_m = np.array([float(self.properties[side]) for side in ("width", "height", "depth")]) / 100
+        if not (np.isfinite(size_m) & (size_m >= 0)).all():
+            raise ValueError("its size is negative or not a number")
+        return size_m
+
+    def category(self) -> str:
+        size_m, name = self.size_m(), self.properties["name"]
+        category = category_of(name)
+        return category_by_size(_PLAIN_NAMES.get(name, name), size_m.tolist()) if category == "other" else category
+
+    def _read(self) -> Model:
+        size_m, piece, library = self.size_m(), self.properties, self.library
+        unit_mesh = read_piece_mesh(open_archive(self.path, self.contents), piece["model"], piece.get("modelRotation"))
+        category = category_of(piece["name"])
+        description = f"{piece['name']} {piece.get('tags', '')} {piece.get('category', '')}"
+        info = ModelInfo(
+            id=f"sh3f/{library['id']}/{self.number}",
+            category=self.category(),
+            role=catalogue_role(
+                category, description, size_m, len(unit_mesh.faces), float(piece.get("elevation") or 0) / 100
+            ),
+            family=library["id"],
+            size_m=model_size(size_m),
+            held_out=category in PAPER_CLASSES and is_held_out(unit_mesh),
+            credit=f"{piece['name']}, by {piece.get('creator', 'an unnamed creator')}. {library.get('license', '')}",
+            description=piece["name"],
+        )
+        return Model(info, unit_mesh)
+
+
 def list_library(path: Path) -> list[Entry]:
+    return [piece.entry for piece in list_pieces(path)]
+
+
+def list_pieces(path: Path) -> list[Piece]:
     try:
         archive = Archive(path)
         if not archive.has(_CATALOGUE):
@@ -56,43 +110,13 @@ def list_library(path: Path) -> list[Entry]:
     library = pieces.pop("", {})
     library.setdefault("id", path.stem)
     return [
-        Entry(
-            label=f"{path}: {pieces[number].get('model', f'piece {number}')}",
-            checksum=digest(contents, library["id"], number),
-            read=partial(_read_piece, path, contents, library, number, pieces[number]),
-        )
+        Piece(path, contents, library, number, pieces[number])
         for number in takewhile(pieces.__contains__, map(str, count(1)))
     ]
 
 
 def category_of(name: str, default: str = "other") -> str:
     return first_match(_CATEGORIES, name, default)
-
-
-def _read_piece(path: Path, contents: str, library: dict[str, str], number: str, piece: dict[str, str]) -> Model:
-    if missing := {"name", "model", "width", "height", "depth"} - piece.keys():
-        raise ValueError(f"the catalogue gives no {', '.join(sorted(missing))}")
-    size_m = np.array([float(piece[side]) for side in ("width", "height", "depth")]) / 100
-    if not (np.isfinite(size_m) & (size_m >= 0)).all():
-        raise ValueError("its size is negative or not a number")
-    unit_mesh = read_piece_mesh(open_archive(path, contents), piece["model"], piece.get("modelRotation"))
-
-    category = category_of(piece["name"])
-    plain_name = _PLAIN_NAMES.get(piece["name"], piece["name"])
-    description = f"{piece['name']} {piece.get('tags', '')} {piece.get('category', '')}"
-    info = ModelInfo(
-        id=f"sh3f/{library['id']}/{number}",
-        category=category_by_size(plain_name, size_m.tolist()) if category == "other" else category,
-        role=catalogue_role(
-            category, description, size_m, len(unit_mesh.faces), float(piece.get("elevation") or 0) / 100
-        ),
-        family=library["id"],
-        size_m=model_size(size_m),
-        held_out=category in PAPER_CLASSES and is_held_out(unit_mesh),
-        credit=f"{piece['name']}, by {piece.get('creator', 'an unnamed creator')}. {library.get('license', '')}",
-        description=piece["name"],
-    )
-    return Model(info, unit_mesh)
 
 
 @lru_cache(maxsize=2)

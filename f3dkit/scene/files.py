@@ -15,6 +15,7 @@ from data_tools.frames import Camera
 from data_tools.store.files import atomic, write_text
 from data_tools.voxels import GRID_SIDE
 from f3dkit.scene.design_fields import design_fields, read_design
+from f3dkit.scene.library_fields import library_arrays, library_fields, read_library_models
 from f3dkit.scene.objects import Intervals, SceneObjects
 from f3dkit.scene.room import Plane, Room, room_of
 from f3dkit.scene.scene import Scene, SceneWarning
@@ -48,16 +49,16 @@ _OPTIONAL_FIELDS = TypeAdapter(_OptionalFields)
 
 def write_scene(scene: Scene, json_path: Path) -> list[Path]:
     objects = scene.objects.with_voxels_of_meshes()
+    arrays: dict[str, Any] = library_arrays(objects.library_model)
+    arrays |= {"voxels": objects.voxels, "voxel_extent": objects.voxel_extent_m, "layout_depth": scene.layout_depth_m}
     with atomic(json_path.with_suffix(".npz")) as partial:
-        np.savez(  # compressing would take a twentieth of a prediction, and save a seventh of the bytes
-            partial, voxels=objects.voxels, voxel_extent=objects.voxel_extent_m, layout_depth=scene.layout_depth_m
-        )
+        np.savez(partial, **arrays)  # compressing would take a twentieth of a prediction, and save a seventh
     columns = {name: getattr(objects, column).tolist() for name, (column, _) in _JSON_FIELDS.items()}
     if scene.intervals is not None:
         columns |= {name: getattr(scene.intervals, column).tolist() for name, (column, _) in _INTERVALS.items()}
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    for row, design, support in zip(rows, objects.design, objects.support, strict=True):
-        row |= design_fields(design) | support_fields(support)
+    for row, design, model, support in zip(rows, objects.design, objects.library_model, objects.support, strict=True):
+        row |= design_fields(design) | library_fields(model) | support_fields(support)
     document = {
         "format_version": FORMAT_VERSION,
         "camera": asdict(scene.camera) | {"intrinsics_source": scene.intrinsics_source, "up": scene.up},
@@ -89,6 +90,7 @@ def read_scene(json_path: Path, needs_arrays: bool) -> Scene:
         if needs_arrays or npz_path.exists():
             with np.load(npz_path, allow_pickle=False) as file:
                 arrays |= {name: file[name] for name in arrays if name in file}
+                columns["library_model"] = read_library_models(rows, file)
         objects = SceneObjects(**columns, voxels=arrays["voxels"], voxel_extent_m=arrays["voxel_extent"])
         _check(objects, arrays["layout_depth"])
         objects = replace(objects, support=read_supports(rows, columns, room_of(planes)))
