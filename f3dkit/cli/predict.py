@@ -40,6 +40,12 @@ def _formats(_context: click.Context, _parameter: click.Parameter, text: str) ->
 @click.option("--formats", default=",".join(DEFAULT_FORMATS), callback=_formats, help=f"Any of {', '.join(SUFFIXES)}.")
 @click.option("--force", is_flag=True, help="Reconstruct even a photo that doesn't look like a room.")
 @options.shapes
+@click.option(
+    "--library",
+    type=click.Path(exists=True, path_type=Path),
+    metavar="FOLDER",
+    help="Draw objects with the nearest of your own meshes: a folder of them, or a .sh3f file.",
+)
 @click.option("--settle/--no-settle", default=True, help="Rest things on their supports, and move them apart.")
 @options.device
 @options.workspace
@@ -53,6 +59,7 @@ def predict(
     formats: set[str],
     force: bool,
     shapes: str,
+    library: Path | None,
     settle: bool,
     device: str,
     root: Path,
@@ -69,7 +76,7 @@ def predict(
     boxes = BoxesFile(boxes_path) if boxes_path else None
     if boxes and len({photo.name for photo in photos}) < len(photos):
         raise InputError(f"{boxes_path} is keyed by file name, and two photos share one. Predict their folders apart.")
-    predictor = f3dkit.load(run, workspace=root, device=device, shapes=shapes, settle=settle)
+    predictor = f3dkit.load(run, workspace=root, device=device, shapes=shapes, settle=settle, library=library)
     note = " ".join(predictor.run.caveats())
     if note:
         click.echo(note, err=True)

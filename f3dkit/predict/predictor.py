@@ -3,7 +3,8 @@
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
-from typing import Any, overload
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 import torch
@@ -11,6 +12,7 @@ import torch
 from data_tools.errors import InputError
 from data_tools.frames import Camera
 from data_tools.photos import Photo, PhotoLike, is_photo_like, read_photo
+from data_tools.taxonomy import ALL_CLASSES
 from f3dkit.methods import load_model
 from f3dkit.predict.boxes_file import GivenBox, category_name, checked_boxes, unknown_class_message
 from f3dkit.predict.finishing import SHAPES, finished
@@ -18,6 +20,9 @@ from f3dkit.predict.intrinsics import Intrinsics, given_camera, is_one_camera, u
 from f3dkit.predict.model import Study
 from f3dkit.runs import Run
 from f3dkit.scene import IntrinsicsSource, Scene
+
+if TYPE_CHECKING:
+    from f3dkit.library import Library
 
 type Boxes = Sequence[GivenBox | Mapping[str, object]]
 
@@ -28,7 +33,12 @@ class NotARoomError(InputError):
 
 class Predictor:
     def __init__(
-        self, run: Run, device: str | torch.device = "auto", shapes: str = "fitted", settle: bool = True
+        self,
+        run: Run,
+        device: str | torch.device = "auto",
+        shapes: str = "fitted",
+        settle: bool = True,
+        library: Path | None = None,
     ) -> None:
         if not isinstance(shapes, str) or shapes not in SHAPES:
             raise InputError(f'shapes is "fitted" or "free", not {reprlib.repr(shapes)}.')
@@ -38,6 +48,7 @@ class Predictor:
             raise InputError(f'device is a name such as "auto", "cpu" or "cuda", not {reprlib.repr(device)}.')
         self.run, self._shapes, self._settles = run, shapes, settle
         self._model = load_model(run, str(device))
+        self.library = None if library is None else _opened_library(library, self._model.classes)
 
     def predict(
         self,
@@ -70,6 +81,10 @@ class Predictor:
             scene = study.find(model.default_min_score if min_score is None else float(min_score))
         else:
             scene = self._from_boxes(study, given)
+        if self.library:
+            from f3dkit.library.encoder import reusable_tokens
+
+            scene = self.library.choose(scene, photo.pixels, reusable_tokens(self.run, study))
         scene = finished(scene, self._shapes, self._settles)
         if not study.looks_like_a_room:
             scene = scene.with_warning("not-a-room", "The photo doesn't look like a room, so don't rely on the scene.")
@@ -128,6 +143,12 @@ def photo_camera(photo: Photo, intrinsics: Intrinsics | None) -> tuple[Camera | 
     if photo.exif_focal_px:
         return Camera.centred(width, height, photo.exif_focal_px), "exif"
     return None, "assumed"
+
+
+def _opened_library(path: Path, own_classes: tuple[str, ...]) -> Library:
+    from f3dkit.library import Library  # late, since its mesh readers take a while to import
+
+    return Library(path, tuple(dict.fromkeys((*ALL_CLASSES, *own_classes))))
 
 
 def _is_batch(value: object) -> bool:

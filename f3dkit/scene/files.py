@@ -101,7 +101,8 @@ def read_scene(json_path: Path, needs_arrays: bool) -> Scene:
         source, up = document["camera"].get("intrinsics_source", "given"), document["camera"].get("up")
         if up is not None and not _is_unit_vector(up):
             raise ValueError("camera.up is not a unit vector")
-        return Scene(camera, source, objects, arrays["layout_depth"], up and tuple(up), planes, intervals, warnings)
+        up = up and tuple(map(float, up))
+        return Scene(camera, source, objects, arrays["layout_depth"], up, planes, intervals, warnings)
     except (OSError, BadZipFile, EOFError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{json_path} and its .npz can't be read as a scene: {explain(error)}") from error
 

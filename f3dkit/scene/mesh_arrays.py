@@ -21,7 +21,7 @@ _LAYOUT = {  # name: (the kinds of dtype allowed, the shape of one row, the arra
 _BOX_TOLERANCE = 1e-3
 
 
-def mesh_arrays(mesh: Mesh, prefix: str = "") -> dict[str, np.ndarray]:
+def mesh_arrays(mesh: Mesh, prefix: str) -> dict[str, np.ndarray]:
     """A texture that several materials have is stored once."""
     texels = [None if own.texture is None else own.texture.tobytes() for own in mesh.materials]
     distinct = list(dict.fromkeys(filter(None, texels)))
@@ -39,7 +39,7 @@ def mesh_arrays(mesh: Mesh, prefix: str = "") -> dict[str, np.ndarray]:
     return {prefix + name: array for name, array in arrays.items()}
 
 
-def read_unit_mesh(file: Mapping[str, np.ndarray], prefix: str = "") -> Mesh:
+def read_unit_mesh(file: Mapping[str, np.ndarray], prefix: str) -> Mesh:
     """Raises ValueError or KeyError unless the arrays make a mesh within [-0.5, 0.5]³."""
     arrays = {name: np.asarray(file[prefix + name]) for name in _LAYOUT}
     if fault := _fault_in_layout(arrays) or _fault_in_values(arrays):
