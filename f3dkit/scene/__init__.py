@@ -2,8 +2,10 @@
 
 from f3dkit.scene.files import FORMAT_VERSION
 from f3dkit.scene.objects import OCCUPIED, Intervals, SceneObjects
+from f3dkit.scene.overlap import shares_inside_others
 from f3dkit.scene.room import Plane, Room
 from f3dkit.scene.scene import MAX_LAYOUT_DEPTH_M, IntrinsicsSource, Scene, SceneWarning
+from f3dkit.scene.support import Support
 
 __all__ = [
     "FORMAT_VERSION",
@@ -16,4 +18,6 @@ __all__ = [
     "Scene",
     "SceneObjects",
     "SceneWarning",
+    "Support",
+    "shares_inside_others",
 ]

@@ -1,5 +1,6 @@
 """What every method returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -7,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from data_tools.frames import Camera
+from data_tools.synth.choices import Attribute
 from f3dkit.scene.objects import Intervals, SceneObjects
 from f3dkit.scene.room import Plane, Room, room_of
 
@@ -49,6 +51,22 @@ class Scene:
             growth = objects.size_m / self.objects.size_m
             intervals = Intervals(intervals.distance_m * (new_m / old_m)[:, None], intervals.size_m * growth[..., None])
         return replace(self, objects=objects, intervals=intervals)
+
+    def edited(
+        self,
+        index: int,
+        *,
+        size_m: Sequence[float] | np.ndarray | None = None,
+        kind: str | None = None,
+        **attributes: Attribute | float,
+    ) -> Scene:
+        """A copy in which one object has another width, height and depth, kind, or attributes and lengths.
+
+        It stays on its support, with its back where it was. Only what it carries moves with it.
+        """
+        from f3dkit.scene.editing import edited  # late, since it needs this class
+
+        return edited(self, index, size_m, kind, attributes)
 
     def with_warning(self, code: str, message: str) -> Scene:
         """The same warning is given only once."""

@@ -10,14 +10,13 @@ from data_tools.voxels import GRID_SIDE
 from f3dkit.scene.objects import OCCUPIED, Intervals, SceneObjects
 from f3dkit.scene.scene import Scene
 from f3dkit.scene.settling.enclosure import Wall
-from f3dkit.scene.settling.piece import SURE, Piece, Uncertainty, rounded
+from f3dkit.scene.settling.piece import SURE, Piece, Uncertainty
 from f3dkit.scene.support import Support
 
-_SHRINK = 1
 _DEVIATIONS = 1.645  # from the middle of a 90% interval to its end
 _USUAL_REACH = 0.2  # in log, of the intervals of a scene that has none
-_OWN_DISTANCE_SHARE = 0.5  # of a distance's error. The rest is the scale of the whole scene, which parts nothing
-_OWN_SIZE_SHARE = 0.4  # of a size's error, for one face
+_OWN_DISTANCE_SHARE = 0.2  # of a distance's error. The rest is the scale of the whole scene, which parts nothing
+_OWN_SIZE_SHARE = 0.6  # of a size's error, for one face
 _ACROSS_SIGHT_M, _ACROSS_SIGHT_SHARE = 0.02, 0.01  # a length, and a share of the distance
 _CUT_OFF_GAIN, _BORDER = 1.5, 0.015  # for an object whose 2D box is within this share of the photo's edge
 
@@ -35,6 +34,7 @@ def pieces_of(scene: Scene, T_world_camera: np.ndarray) -> list[Piece]:
             score=float(objects.score[row]),
             yaw=0.0,
             faces_m=centre_m + np.outer((-0.5, 0.5), objects.size_m[row]),
+            first_size_m=objects.size_m[row],
             grid=_tight_grid(objects, row),
             design=objects.design[row],
             library_model=objects.library_model[row],
@@ -57,7 +57,7 @@ def with_pieces(scene: Scene, pieces: list[Piece], T_world_camera: np.ndarray) -
     voxels, designs, supports = old.voxels.copy(), old.design.copy(), old.support.copy()
     for piece in pieces:
         row = piece.row
-        translation_m[row], size_m[row] = move_points(T_camera_world, piece.centre_m), rounded(piece.size_m)
+        translation_m[row], size_m[row] = move_points(T_camera_world, piece.centre_m), piece.exact_size_m
         rotation_wxyz[row] = wxyz_from_matrix(T_camera_world[:3, :3] @ piece.axes)
         designs[row], supports[row] = piece.design, _support(piece)
         if piece.has_holes and old.has_voxels:
@@ -116,7 +116,7 @@ def _uncertainty(scene: Scene, row: int, T_world_camera: np.ndarray) -> Uncertai
         along_sight_m=max(gain * _OWN_DISTANCE_SHARE * distance_m * distance_reach / _DEVIATIONS, across_m),
         across_sight_m=across_m,
         size_m=gain * _OWN_SIZE_SHARE * size_m * size_reach / _DEVIATIONS,
-        size_limits_m=size_m * np.exp(np.outer((-_SHRINK, 1), size_reach)),
+        size_limits_m=size_m * np.exp(np.outer((-1, 1), size_reach)),
     )
 
 

@@ -47,10 +47,11 @@ def make_room(counter: Piece, insets: Sequence[Piece]) -> None:
     recesses = tuple(_recess(counter, piece) for piece in insets if piece.faces_m[BASE] < counter.faces_m[TOP] - 1e-6)
     if counter.design:
         counter.design = replace(counter.design, recesses=recesses)
+        counter.rebuild()
     elif not counter.library_model:
         grid, side = counter.grid.copy(), len(counter.grid)
         for low, high in (np.reshape(recesses, (-1, 2, 3)) + 0.5) * side:
-            grid[*map(slice, low.round().astype(int), high.round().astype(int))] = False
+            grid[*map(slice, low.round().astype(int), high.round().astype(int), strict=True)] = False
         if grid.any():
             counter.set_grid(grid)
             counter.has_holes = True

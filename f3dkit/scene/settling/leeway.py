@@ -13,12 +13,12 @@ ALONG_SIGHT, SLIDES, ZOOM, TURN, TRIMS = 0, slice(1, 4), 4, 5, slice(6, 12)
 MODE_COUNT = 12
 
 _TURN = np.radians(5)
-_HIDDEN_FACE_GAIN = 2.0  # a face that looks away from the camera is this much freer than one seen edge on
-_SWEPT, _OUTLINE_ERROR = 0.004, 0.01
+_HIDDEN_FACE_GAIN = 5.0  # a face that looks away from the camera is this much freer than one seen edge on
+_SWEPT, _OUTLINE_ERROR = 0.002, 0.006
 _INWARD = np.array([[1.0], [-1.0]])
 
 
-def modes(piece: Piece, keeps_snaps: bool = True) -> np.ndarray:
+def modes(piece: Piece, keeps_snaps: bool = True, resizes: bool = True) -> np.ndarray:
     """(MODE_COUNT, 7) what each adds to the faces, and to the yaw. One that would move a fixed face is all zero."""
     own = piece.uncertainty
     eye_m = own.eye_m * (0, 1, 0)  # over the origin, and so the same along any upright axes
@@ -34,7 +34,7 @@ def modes(piece: Piece, keeps_snaps: bool = True) -> np.ndarray:
     ]
     if fixed[:, Y].any():
         changes[ALONG_SIGHT, :, Y] = 0
-    if not piece.is_rigid:
+    if resizes and not piece.is_rigid:
         # Scaling about the camera leaves the image as it is.
         changes[ZOOM] = (piece.faces_m - eye_m) * own.along_sight_m / distance_m
         changes[ZOOM, :, Y] *= ~fixed[:, Y]

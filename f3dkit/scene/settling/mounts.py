@@ -34,6 +34,7 @@ _UNUSUAL: dict[str, dict[Support, float]] = {
     "television": {"floor": 9},
     "monitor": {"wall": 9},
     "plant": {"wall": 9, "ceiling": 9},
+    "door": {"floor": 6},
     "curtain": {"ceiling": 9},
 }
 
@@ -42,7 +43,7 @@ def mount_costs(piece: Piece) -> dict[Support, float]:
     """Each support that it may have, with what that costs before any move."""
     usual = TAXONOMY[piece.category].supports if piece.category in TAXONOMY else _ANY
     own = _OF_KINDS.get(piece.category, {}).get(piece.design.kind, usual) if piece.design else usual
-    return _UNUSUAL.get(piece.category, {}) | dict.fromkeys(usual, _OTHER_KIND_COST) | dict.fromkeys(own, 0.0)
+    return dict.fromkeys(usual, _OTHER_KIND_COST) | dict.fromkeys(own, 0.0) | _UNUSUAL.get(piece.category, {})
 
 
 def suit_kind(piece: Piece, support: Support) -> None:

@@ -44,6 +44,7 @@ class Piece:
     score: float
     yaw: float  # about the vertical, from facing +z
     faces_m: np.ndarray  # (2, 3) the low and the high face along each of its own axes, from the world's origin
+    first_size_m: np.ndarray
     grid: np.ndarray  # (32, 32, 32) bool, over its box
     design: Design | None
     library_model: LibraryModel | None
@@ -61,6 +62,11 @@ class Piece:
     @property
     def size_m(self) -> np.ndarray:
         return self.faces_m[HIGH] - self.faces_m[LOW]
+
+    @property
+    def exact_size_m(self) -> np.ndarray:
+        """Moving a box disturbs the last bits of its size, which would part it from its cached mesh and its match."""
+        return np.where(np.abs(self.size_m - self.first_size_m) < 1e-9, self.first_size_m, self.size_m.round(9))
 
     @property
     def axes(self) -> np.ndarray:
@@ -125,9 +131,4 @@ class Piece:
     def rebuild(self) -> None:
         """A design's parts keep their thickness, so its grid depends on its size."""
         if model := self.library_model or self.design:
-            self.set_grid(grid_of_model(model, rounded(self.size_m)))
-
-
-def rounded(size_m: np.ndarray) -> np.ndarray:
-    """Without the last bits, which moving both faces of a box disturbs."""
-    return size_m.round(9)
+            self.set_grid(grid_of_model(model, self.exact_size_m))

@@ -27,6 +27,7 @@ class Effort:
     reach: float  # in standard deviations
     least_size: float = 1.0  # as a share of the least that the size interval allows
     keeps_snaps: bool = True
+    resizes: bool = True
     starts: int = 3  # how many changes that fit are pared down
 
     def within(self, cost: float) -> Effort:
@@ -35,6 +36,7 @@ class Effort:
 
 USUAL = Effort(reach=3)
 UTMOST = Effort(reach=14, least_size=0.5, keeps_snaps=False)
+NUDGE = Effort(reach=3, resizes=False)
 SLIGHT = Effort(reach=1.5, starts=1)
 
 
@@ -62,7 +64,7 @@ def cheapest_move(piece: Piece, others: Sequence[Piece], enclosure: Enclosure, e
     around = _surroundings(piece, others, enclosure, effort)
     if first_fit(piece.box[None], piece.grid, piece.points, around) == 0:
         return Move(np.zeros(7), 0.0)
-    basis = modes(piece, effort.keeps_snaps)
+    basis = modes(piece, effort.keeps_snaps, effort.resizes)
 
     def first_free(amounts: np.ndarray) -> int:
         return first_fit(changed_boxes(piece, amounts @ basis), piece.grid, piece.points, around)

@@ -4,41 +4,67 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from data_tools.taxonomy import TAXONOMY
 from f3dkit.scene.settling.enclosure import Enclosure
 from f3dkit.scene.settling.piece import HIGH, LOW, Piece
-from f3dkit.scene.settling.search import USUAL, UTMOST, blockers, cheapest_move, free
+from f3dkit.scene.settling.search import NUDGE, USUAL, UTMOST, blockers, cheapest_move, free
 
 _STUCK_COST = 2 * USUAL.reach**2  # stands for that of a piece that no usual move frees
-_REPEAT_SHARE = 0.5  # of a piece's box, within that of a surer one
-
-
-def precedence(piece: Piece) -> tuple[float, ...]:
-    """Sorts first those that are the least likely to give way: the large and sure."""
-    return piece.form == "flat" and not piece.held.all(0).any(), -(piece.score**2) * piece.size_m.prod() ** 0.5
+# The share of a repeat's box that lies within that of a surer piece: of its kin, or of any class.
+_KIN_SHARE, _OTHER_SHARE = 0.3, 0.5
 
 
 def separate(pieces: Sequence[Piece], enclosure: Enclosure) -> list[Piece]:
     """Returns the pieces, less the repeats that have no place."""
     _share_the_way(pieces, enclosure)
     placed: list[Piece] = []
-    for piece in sorted(pieces, key=precedence):
-        if np.isinf(free(piece, placed, enclosure, USUAL)):
-            if is_repeat(piece, placed):
-                continue
-            if np.isinf(free(piece, placed, enclosure, UTMOST)):
-                free(piece, [], enclosure, USUAL, UTMOST)
-        placed.append(piece)
+    for piece in sorted(pieces, key=_precedence):
+        if fit_in(piece, placed, enclosure):
+            placed.append(piece)
+    rebuild_clear(placed, placed, enclosure)
     return placed
 
 
+def fit_in(piece: Piece, placed: Sequence[Piece], enclosure: Enclosure) -> bool:
+    """Move it clear of those, or at least of the walls. False for a repeat that has no place nearby."""
+    if np.isinf(free(piece, placed, enclosure, USUAL)):
+        if is_repeat(piece, placed):
+            return False
+        if np.isinf(free(piece, placed, enclosure, UTMOST)):
+            free(piece, [], enclosure, USUAL, UTMOST)
+    return True
+
+
+def rebuild_clear(pieces: Sequence[Piece], placed: Sequence[Piece], enclosure: Enclosure) -> None:
+    """A design that is built at its new size is not quite the stretched shape that was fitted in."""
+    grids = [piece.grid for piece in pieces]
+    for piece in pieces:
+        piece.rebuild()
+    changed = [piece for piece, grid in zip(pieces, grids, strict=True) if piece.grid is not grid]
+    clashing = {own for piece in changed for other in blockers(piece, placed) for own in (piece, other)}
+    for piece in sorted((piece for piece in pieces if piece in clashing), key=_precedence, reverse=True):
+        if np.isinf(free(piece, placed, enclosure, NUDGE)) and np.isfinite(free(piece, placed, enclosure, USUAL)):
+            piece.rebuild()
+
+
 def is_repeat(piece: Piece, others: Sequence[Piece]) -> bool:
-    """Whether it was found, rather than given, and mostly fills the place of a surer piece."""
-    for other in blockers(piece, others):
+    """Whether much of it fills the place of a surer piece. Given boxes all score 1, so none is a repeat."""
+    for other in blockers(piece, [other for other in others if other.score > piece.score]):
         bounds_m = piece.bounds_along(other)
         shared_m = np.minimum(bounds_m[HIGH], other.faces_m[HIGH]) - np.maximum(bounds_m[LOW], other.faces_m[LOW])
-        if other.score > piece.score and (shared_m / (bounds_m[HIGH] - bounds_m[LOW])).prod() > _REPEAT_SHARE:
+        least = _KIN_SHARE if _kin(piece) == _kin(other) else _OTHER_SHARE
+        if (shared_m / (bounds_m[HIGH] - bounds_m[LOW])).prod() > least:
             return True
     return False
+
+
+def _kin(piece: Piece) -> str:
+    return (piece.category in TAXONOMY and TAXONOMY[piece.category].kin) or piece.category
+
+
+def _precedence(piece: Piece) -> float:
+    """Sorts first those that are the least likely to give way: the large and sure."""
+    return float(-(piece.score**2) * np.sqrt(piece.size_m.prod()))
 
 
 def _share_the_way(pieces: Sequence[Piece], enclosure: Enclosure) -> None:

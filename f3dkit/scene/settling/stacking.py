@@ -6,7 +6,7 @@ import numpy as np
 
 from data_tools.raycast import RayCaster
 from f3dkit.scene.settling.mounts import mount_costs
-from f3dkit.scene.settling.piece import BASE, HIGH, LOW, Piece, Y, rounded
+from f3dkit.scene.settling.piece import BASE, HIGH, LOW, Piece, Y
 from f3dkit.scene.settling.resting import Rest, hold
 
 # What things are put on, with the cost of an unusual place.
@@ -39,7 +39,7 @@ def lower_onto_mesh(piece: Piece) -> None:
     carrier = piece.rests_on
     if not isinstance(carrier, Piece) or not carrier.design or carrier.library_model or piece.set_into:
         return
-    mesh, cell_m = carrier.design.mesh(rounded(carrier.size_m)), carrier.size_m[Y] / len(carrier.grid)
+    mesh, cell_m = carrier.design.mesh(carrier.exact_size_m), carrier.size_m[Y] / len(carrier.grid)
     x, _, z = piece.bounds_along(carrier).mean(0) - carrier.faces_m.mean(0)
     start_m = np.array([x, piece.faces_m[BASE] - carrier.faces_m[:, Y].mean() + cell_m, z])
     drop_m = RayCaster(mesh).first_hits(start_m, np.array([(0.0, -1, 0)])).distance[0] - cell_m
