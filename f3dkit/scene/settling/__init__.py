@@ -12,7 +12,7 @@ from f3dkit.scene.settling.piece import BASE, Piece
 from f3dkit.scene.settling.placing import rest_among, rest_in_room
 from f3dkit.scene.settling.rugs import lay_rugs
 from f3dkit.scene.settling.runs import line_up_runs
-from f3dkit.scene.settling.search import SLIGHT, USUAL, UTMOST
+from f3dkit.scene.settling.search import FAR, SLIGHT, UTMOST
 from f3dkit.scene.settling.separating import fit_in, is_repeat, rebuild_clear, separate
 from f3dkit.scene.settling.stacking import lower_onto_mesh
 
@@ -65,7 +65,7 @@ def _add(piece: Piece, placed: list[Piece], enclosure: Enclosure) -> bool:
         if is_kept := fit_in(piece, placed, enclosure):
             make_room(counter, [own for own in (*placed, piece) if own.set_into is counter])
         return is_kept
-    if rest_among(piece, placed, enclosure, USUAL):
+    if rest_among(piece, placed, enclosure, FAR):
         return True
     if is_repeat(piece, placed):
         return False

@@ -11,7 +11,7 @@ from numba import njit
 POINT_COUNT = 2048
 _SCATTER = 20251  # odd, and near the golden section of 32³: a stride that visits each cell once, far from the last
 _TOUCH_M = 5e-4
-_FOOT_SPREAD = 0.25  # of its width and depth: how far from its centre a piece must have its support under it
+_FOOT_SPREAD = 0.15  # of its width and depth: how far from its centre a piece must have its support under it
 _PROBE_M = 0.002
 
 
@@ -21,6 +21,7 @@ class Surroundings(NamedTuple):
     points: np.ndarray  # (K, POINT_COUNT, 3)
     carrier: int  # the one of them that it must stand on, or -1
     walls_m: np.ndarray  # (W, 2, 2) segments in plan
+    may_be_beyond: bool  # on the far side of a wall
     limits_m: np.ndarray  # (2, 3) that its faces stay within
     size_limits_m: np.ndarray  # (2, 3)
 
@@ -58,6 +59,7 @@ def first_fit(boxes: np.ndarray, grid: np.ndarray, points: np.ndarray, around: S
     for row in range(len(boxes)):
         box = boxes[row]
         fits = _is_within_limits(box, around) and _is_clear_of_walls(box, around.walls_m)
+        fits = fits and (around.may_be_beyond or not is_beyond_walls(box, around.walls_m))
         if fits and around.carrier >= 0:
             fits = _stands_on(box, around.boxes[around.carrier], around.grids[around.carrier])
         for step in range(len(around.boxes) if fits else 0):
@@ -135,8 +137,8 @@ def _is_within_limits(box: np.ndarray, around: Surroundings) -> bool:
 
 @njit(inline="always")
 def _is_clear_of_walls(box: np.ndarray, walls_m: np.ndarray) -> bool:
-    """No wall crosses its footprint, and an even number lie between that and the camera."""
-    sin, cos, is_outside = np.sin(box[6]), np.cos(box[6]), False
+    """By the separating axis theorem, in plan."""
+    sin, cos = np.sin(box[6]), np.cos(box[6])
     x, z = (box[0] + box[3]) / 2, (box[2] + box[5]) / 2
     half_x, half_z = (box[3] - box[0]) / 2 - _TOUCH_M, (box[5] - box[2]) / 2 - _TOUCH_M
     for wall in walls_m:
@@ -149,6 +151,16 @@ def _is_clear_of_walls(box: np.ndarray, walls_m: np.ndarray) -> bool:
             and max(min(z0, z1) - z, z - max(z0, z1)) < half_z
         ):
             return False
-        if (x * z0 - z * x0 > 0) != (x * z1 - z * x1 > 0) and (ahead > 0) != (x0 * z1 - z0 * x1 > 0):
-            is_outside = not is_outside
-    return not is_outside
+    return True
+
+
+@njit(cache=True, nogil=True)
+def is_beyond_walls(box: np.ndarray, walls_m: np.ndarray) -> bool:
+    """Whether an odd number of walls lie between its centre and the camera, which is over the origin."""
+    sin, cos, own_x, own_z = np.sin(box[6]), np.cos(box[6]), (box[0] + box[3]) / 2, (box[2] + box[5]) / 2
+    x, z, crossings = cos * own_x + sin * own_z, cos * own_z - sin * own_x, 0
+    for wall in walls_m:
+        x0, z0, x1, z1 = wall[0, 0], wall[0, 1], wall[1, 0], wall[1, 1]
+        straddles_sight = (x * z0 > z * x0) != (x * z1 > z * x1)
+        crossings += straddles_sight and ((x1 - x0) * (z - z0) > (z1 - z0) * (x - x0)) != (x0 * z1 > z0 * x1)
+    return crossings % 2 == 1

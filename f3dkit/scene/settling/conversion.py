@@ -16,9 +16,8 @@ from f3dkit.scene.support import Support
 _DEVIATIONS = 1.645  # from the middle of a 90% interval to its end
 _USUAL_REACH = 0.2  # in log, of the intervals of a scene that has none
 _OWN_DISTANCE_SHARE = 0.2  # of a distance's error. The rest is the scale of the whole scene, which parts nothing
-_OWN_SIZE_SHARE = 0.6  # of a size's error, for one face
+_OWN_SIZE_SHARE = 0.45  # of a size's error, for one face
 _ACROSS_SIGHT_M, _ACROSS_SIGHT_SHARE = 0.02, 0.01  # a length, and a share of the distance
-_CUT_OFF_GAIN, _BORDER = 1.5, 0.015  # for an object whose 2D box is within this share of the photo's edge
 
 
 def pieces_of(scene: Scene, T_world_camera: np.ndarray) -> list[Piece]:
@@ -100,9 +99,7 @@ def _uncertainty(scene: Scene, row: int, T_world_camera: np.ndarray) -> Uncertai
     objects, camera = scene.objects, scene.camera
     distance_m, size_m = float(np.linalg.norm(objects.translation_m[row])), objects.size_m[row]
     distance_reach, size_reach = _log_reaches(scene.intervals, row)
-    shares = objects.box_2d[row].reshape(2, 2) / (camera.width, camera.height)
-    is_cut_off = (np.abs(shares - 0.5) > 0.5 - _BORDER).any()
-    gain = (_CUT_OFF_GAIN if is_cut_off else 1) / np.sqrt(max(objects.score[row], SURE))
+    gain = 1 / np.sqrt(max(objects.score[row], SURE))
     across_m = gain * (_ACROSS_SIGHT_M + _ACROSS_SIGHT_SHARE * distance_m)
     frustum = [
         (camera.fx, 0, camera.cx),

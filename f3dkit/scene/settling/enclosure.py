@@ -49,3 +49,7 @@ class Enclosure:
     def segments_m(self) -> np.ndarray:
         """(walls, 2, 2)"""
         return np.reshape([wall.ends_m for wall in self.walls], (-1, 2, 2))
+
+    @cached_property
+    def lines(self) -> np.ndarray:
+        return shapely.linestrings(self.segments_m)

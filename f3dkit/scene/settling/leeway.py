@@ -5,7 +5,7 @@ A change is a sum of modes, each of one standard deviation. It costs the sum of 
 
 import numpy as np
 
-from f3dkit.scene.settling.piece import BACK, HIGH, LOW, Face, Piece, Y
+from f3dkit.scene.settling.piece import BACK, HIGH, LOW, Face, Piece, Y, Z
 from f3dkit.scene.settling.silhouette import swept_angles
 
 # The rows of `modes`. The last six move one face inward each, in the order of `faces_m`.
@@ -13,8 +13,9 @@ ALONG_SIGHT, SLIDES, ZOOM, TURN, TRIMS = 0, slice(1, 4), 4, 5, slice(6, 12)
 MODE_COUNT = 12
 
 _TURN = np.radians(5)
-_HIDDEN_FACE_GAIN = 5.0  # a face that looks away from the camera is this much freer than one seen edge on
-_SWEPT, _OUTLINE_ERROR = 0.002, 0.006
+_HIDDEN_FACE_GAIN = 4.0  # a face that looks away from the camera is this much freer than one seen edge on
+_OUTLINE_ERROR = 0.006  # in radians: how well the photo places an outline
+_SWEPT = 0.002  # in steradians, that any piece may sweep besides
 _INWARD = np.array([[1.0], [-1.0]])
 
 
@@ -42,18 +43,20 @@ def modes(piece: Piece, keeps_snaps: bool = True, resizes: bool = True) -> np.nd
             6, 2, 3
         )
     is_blocked = ((changes != 0) & fixed).any((1, 2))
-    is_blocked[TRIMS][np.ravel_multi_index(BACK, (2, 3))] = piece.held[BACK]  # it may leave its wall, for a curtain
+    is_blocked[TRIMS][Z] = piece.held[BACK]  # it may leave its wall, for a curtain
     changes[is_blocked] = 0
     swept, outline = swept_angles(piece.faces_m - eye_m, changes, own.frustum @ piece.axes)
     changes /= np.hypot(1, swept / (_SWEPT + _OUTLINE_ERROR * outline))[:, None, None]
     turns = np.zeros(MODE_COUNT)
     turns[TURN] = _TURN * (not piece.is_square)
-    return np.c_[changes.reshape(MODE_COUNT, 6), turns]
+    return np.column_stack([changes.reshape(MODE_COUNT, 6), turns])
 
 
 def changed_boxes(piece: Piece, changes: np.ndarray) -> np.ndarray:
     """(M, 7) sums of modes -> (M, 7) boxes. A turn is about the centre, though faces are measured from the origin."""
     boxes = piece.box + changes
+    if piece.is_square:
+        return boxes
     centres_m = (boxes[:, 0] + boxes[:, 3] + 1j * (boxes[:, 2] + boxes[:, 5])) / 2
     shifts_m = centres_m * (np.exp(1j * changes[:, 6]) - 1)
     boxes[:, (0, 3)] += shifts_m.real[:, None]
@@ -70,7 +73,7 @@ def bring(piece: Piece, face: Face, target_m: float) -> float:
     effects_m = changes[:, side, axis]
     if not (variance := effects_m @ effects_m):
         return np.inf
-    faces_m = piece.faces_m + np.tensordot(effects_m * gap_m / variance, changes, 1)
+    faces_m = piece.faces_m + (effects_m * gap_m / variance @ changes.reshape(-1, 6)).reshape(2, 3)
     sizes_m = faces_m[HIGH] - faces_m[LOW]
     least_m, most_m = piece.uncertainty.size_limits_m
     excess_m = sizes_m - sizes_m.clip(np.minimum(least_m, piece.size_m), np.maximum(most_m, piece.size_m))

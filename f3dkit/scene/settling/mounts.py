@@ -2,10 +2,11 @@
 
 from data_tools.synth.designs import Design, kinds_of
 from data_tools.taxonomy import TAXONOMY, Support
-from f3dkit.scene.settling.piece import Piece
+from f3dkit.scene.settling.piece import Piece, Z
 
 _ANY: tuple[Support, ...] = ("floor", "surface", "wall", "ceiling")
 _OTHER_KIND_COST = 4.0  # of a support that calls for another kind: as much as a move of two standard deviations
+_SCREEN_DEPTH_M = 0.1  # a screen that is much deeper has a stand
 # Kinds that suit only some of their class's supports.
 _OF_KINDS: dict[str, dict[str, tuple[Support, ...]]] = {
     "lamp": {
@@ -34,7 +35,7 @@ _UNUSUAL: dict[str, dict[Support, float]] = {
     "television": {"floor": 9},
     "monitor": {"wall": 9},
     "plant": {"wall": 9, "ceiling": 9},
-    "door": {"floor": 6},
+    "door": {"floor": 2},
     "curtain": {"ceiling": 9},
 }
 
@@ -43,7 +44,10 @@ def mount_costs(piece: Piece) -> dict[Support, float]:
     """Each support that it may have, with what that costs before any move."""
     usual = TAXONOMY[piece.category].supports if piece.category in TAXONOMY else _ANY
     own = _OF_KINDS.get(piece.category, {}).get(piece.design.kind, usual) if piece.design else usual
-    return dict.fromkeys(usual, _OTHER_KIND_COST) | dict.fromkeys(own, 0.0) | _UNUSUAL.get(piece.category, {})
+    costs = dict.fromkeys(usual, _OTHER_KIND_COST) | dict.fromkeys(own, 0.0) | _UNUSUAL.get(piece.category, {})
+    if piece.category in ("television", "monitor"):
+        costs["wall"] += (piece.size_m[Z] / _SCREEN_DEPTH_M) ** 2
+    return costs
 
 
 def suit_kind(piece: Piece, support: Support) -> None:

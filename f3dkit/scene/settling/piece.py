@@ -80,7 +80,7 @@ class Piece:
     @property
     def box(self) -> np.ndarray:
         """(7,) the faces and the yaw."""
-        return np.append(self.faces_m, self.yaw)
+        return np.array([*self.faces_m.ravel().tolist(), self.yaw])
 
     @property
     def footprint(self) -> shapely.Polygon:

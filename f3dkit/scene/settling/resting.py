@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
 
 from data_tools.taxonomy import Support
 from f3dkit.scene.settling.enclosure import Enclosure, Wall
@@ -11,9 +12,10 @@ from f3dkit.scene.settling.leeway import bring
 from f3dkit.scene.settling.mounts import mount_costs
 from f3dkit.scene.settling.piece import BACK, BASE, FRONT, HIGH, LOW, TOP, Face, Piece, X, Y, Z
 
-MAX_COST = 50.0  # a support that costs more is none; but what can only stand on the floor is always put there
+MAX_COST = 36.0  # a support that costs more is none; but what can only stand on the floor is always put there
 _LIFT_M = 0.02  # a smaller gap is closed with no change of size
 _MISTURN = np.radians(30)  # the standard deviation of a hanging piece's yaw
+_WALL_GAP_M = 0.25  # and roughly that of its gap from its wall
 _CURTAIN_GAP_M = 0.15  # at most, from its wall
 _FRAME_PROUD_M = 0.02  # of a door or a window, before its wall
 _ON_FLOOR_M = 0.15  # a door or a French window that ends this near the floor reaches it
@@ -36,7 +38,7 @@ def rests_in_room(piece: Piece, enclosure: Enclosure) -> Iterator[Rest]:
             trial.rests_on = "floor" if support == "floor" else "ceiling"
             cost += hold(trial, *((BASE, 0.0) if support == "floor" else (TOP, enclosure.height_m)))
             yield Rest(trial, support, 0.0 if len(mounts) == 1 else cost)
-        for wall in enclosure.walls if support in ("wall", "opening") else ():
+        for wall in _likely_walls(piece, enclosure) if support in ("wall", "opening") else ():
             trial = piece.copy()
             yield Rest(trial, support, cost + _hang(trial, wall, support == "opening"))
 
@@ -53,6 +55,8 @@ def hold(piece: Piece, face: Face, target_m: float) -> float:
 def fit_between(piece: Piece, axis: int, least_m: float, most_m: float) -> float:
     """Bring it within limits along one of its axes, even if it must shrink beyond its interval. Returns the cost."""
     cost = 0.0
+    if least_m - 1e-9 <= piece.faces_m[LOW, axis] and piece.faces_m[HIGH, axis] <= most_m + 1e-9:
+        return cost
     for side in (LOW, HIGH):
         cost += bring(piece, (side, axis), float(np.clip(piece.faces_m[side, axis], least_m, most_m)))
     span_m = min(piece.size_m[axis], most_m - least_m)
@@ -68,8 +72,19 @@ def keep_under_ceiling(piece: Piece, enclosure: Enclosure) -> None:
             fit_between(piece, Y, 0, enclosure.height_m)
 
 
+def _likely_walls(piece: Piece, enclosure: Enclosure) -> list[Wall]:
+    """Those that are worth trying, by a rough cost."""
+    gaps_m = shapely.distance(enclosure.lines, shapely.points(piece.centre_m[::2])) - piece.size_m[Z] / 2
+    costs = (gaps_m / _WALL_GAP_M) ** 2 + [_turning_cost(piece, wall) for wall in enclosure.walls]
+    return [wall for wall, cost in zip(enclosure.walls, costs, strict=True) if cost < min(min(costs) + 2, MAX_COST)]
+
+
+def _turning_cost(piece: Piece, wall: Wall) -> float:
+    return (piece.misturn(wall.yaw, np.pi if piece.form == "flat" else 2 * np.pi) / _MISTURN) ** 2
+
+
 def _hang(piece: Piece, wall: Wall, is_opening: bool) -> float:
-    misturn = piece.misturn(wall.yaw, np.pi if piece.form == "flat" else 2 * np.pi)
+    turning_cost = _turning_cost(piece, wall)
     piece.turn_to(wall.yaw)
     piece.rests_on, piece.is_square = wall, True
     (left_m, _, plane_m), (right_m, _, _) = wall.ends_along(wall.yaw)
@@ -85,4 +100,4 @@ def _hang(piece: Piece, wall: Wall, is_opening: bool) -> float:
             hold(piece, BASE, 0)
     else:
         cost = hold(piece, BACK, plane_m + np.clip(back_m, 0, _CURTAIN_GAP_M * (piece.category == "curtain")))
-    return (misturn / _MISTURN) ** 2 + cost + fit_between(piece, X, left_m, right_m)
+    return turning_cost + cost + fit_between(piece, X, left_m, right_m)

@@ -12,7 +12,7 @@ from itertools import combinations
 import numpy as np
 
 from data_tools.seeding import Random
-from f3dkit.scene.settling.collisions import POINT_COUNT, Surroundings, collide, first_fit
+from f3dkit.scene.settling.collisions import POINT_COUNT, Surroundings, collide, first_fit, is_beyond_walls
 from f3dkit.scene.settling.enclosure import Enclosure, Wall
 from f3dkit.scene.settling.leeway import MODE_COUNT, TRIMS, changed_boxes, modes
 from f3dkit.scene.settling.piece import Piece, X
@@ -26,17 +26,21 @@ _PARING = np.linspace(0, 1, 13)[:, None]
 class Effort:
     reach: float  # in standard deviations
     least_size: float = 1.0  # as a share of the least that the size interval allows
+    trim_gain: float = 1.0  # what is trimmed off was inside something else, so it shows less than it seems to
     keeps_snaps: bool = True
     resizes: bool = True
+    leaves_room: bool = False  # a piece that is mostly in the next room may settle there
     starts: int = 3  # how many changes that fit are pared down
 
     def within(self, cost: float) -> Effort:
         return replace(self, reach=min(self.reach, cost**0.5))
 
 
-USUAL = Effort(reach=3)
-UTMOST = Effort(reach=14, least_size=0.5, keeps_snaps=False)
-NUDGE = Effort(reach=3, resizes=False)
+USUAL = Effort(reach=4)
+FAR = Effort(reach=6)
+UTMOST = Effort(reach=10, least_size=0.35, trim_gain=5, keeps_snaps=False, leaves_room=True)
+AT_ANY_COST = replace(UTMOST, reach=60)
+NUDGE = Effort(reach=3, leaves_room=True, resizes=False)
 SLIGHT = Effort(reach=1.5, starts=1)
 
 
@@ -65,6 +69,7 @@ def cheapest_move(piece: Piece, others: Sequence[Piece], enclosure: Enclosure, e
     if first_fit(piece.box[None], piece.grid, piece.points, around) == 0:
         return Move(np.zeros(7), 0.0)
     basis = modes(piece, effort.keeps_snaps, effort.resizes)
+    basis[TRIMS] *= effort.trim_gain
 
     def first_free(amounts: np.ndarray) -> int:
         return first_fit(changed_boxes(piece, amounts @ basis), piece.grid, piece.points, around)
@@ -123,6 +128,7 @@ def _surroundings(piece: Piece, others: Sequence[Piece], enclosure: Enclosure, e
         points=np.array([other.points for other in near], np.float32).reshape(-1, POINT_COUNT, 3),
         carrier=near.index(piece.rests_on) if isinstance(piece.rests_on, Piece) and piece.rests_on in near else -1,
         walls_m=walls_m,
+        may_be_beyond=effort.leaves_room and is_beyond_walls(piece.box, walls_m),
         limits_m=limits_m,
         size_limits_m=np.array(
             [np.minimum(least_m * effort.least_size, piece.size_m), np.maximum(most_m, piece.size_m)]

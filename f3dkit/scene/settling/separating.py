@@ -7,11 +7,12 @@ import numpy as np
 from data_tools.taxonomy import TAXONOMY
 from f3dkit.scene.settling.enclosure import Enclosure
 from f3dkit.scene.settling.piece import HIGH, LOW, Piece
-from f3dkit.scene.settling.search import NUDGE, USUAL, UTMOST, blockers, cheapest_move, free
+from f3dkit.scene.settling.search import AT_ANY_COST, NUDGE, USUAL, UTMOST, blockers, cheapest_move, free
 
 _STUCK_COST = 2 * USUAL.reach**2  # stands for that of a piece that no usual move frees
-# The share of a repeat's box that lies within that of a surer piece: of its kin, or of any class.
-_KIN_SHARE, _OTHER_SHARE = 0.3, 0.5
+# The share of a repeat's box that lies within that of a surer piece. A plain box can be cut short, but a sofa can't.
+_KIN_SHAPE_SHARE, _REPEAT_SHARE = 0.45, 0.7
+_STUCK_SHARE = 0.25  # for a piece that only a long move would free
 
 
 def separate(pieces: Sequence[Piece], enclosure: Enclosure) -> list[Piece]:
@@ -31,7 +32,10 @@ def fit_in(piece: Piece, placed: Sequence[Piece], enclosure: Enclosure) -> bool:
         if is_repeat(piece, placed):
             return False
         if np.isinf(free(piece, placed, enclosure, UTMOST)):
-            free(piece, [], enclosure, USUAL, UTMOST)
+            if is_repeat(piece, placed, _STUCK_SHARE):
+                return False
+            if np.isinf(free(piece, placed, enclosure, AT_ANY_COST)):
+                free(piece, [], enclosure, USUAL, AT_ANY_COST)
     return True
 
 
@@ -47,12 +51,12 @@ def rebuild_clear(pieces: Sequence[Piece], placed: Sequence[Piece], enclosure: E
             piece.rebuild()
 
 
-def is_repeat(piece: Piece, others: Sequence[Piece]) -> bool:
+def is_repeat(piece: Piece, others: Sequence[Piece], least_share: float = _REPEAT_SHARE) -> bool:
     """Whether much of it fills the place of a surer piece. Given boxes all score 1, so none is a repeat."""
     for other in blockers(piece, [other for other in others if other.score > piece.score]):
         bounds_m = piece.bounds_along(other)
         shared_m = np.minimum(bounds_m[HIGH], other.faces_m[HIGH]) - np.maximum(bounds_m[LOW], other.faces_m[LOW])
-        least = _KIN_SHARE if _kin(piece) == _kin(other) else _OTHER_SHARE
+        least = min(least_share, _KIN_SHAPE_SHARE if piece.form == "free" and _kin(piece) == _kin(other) else 1)
         if (shared_m / (bounds_m[HIGH] - bounds_m[LOW])).prod() > least:
             return True
     return False

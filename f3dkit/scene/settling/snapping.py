@@ -25,7 +25,7 @@ def snap_to_walls(piece: Piece, enclosure: Enclosure) -> None:
 
 
 def _square(piece: Piece, enclosure: Enclosure) -> None:
-    gaps_m = shapely.distance(shapely.linestrings(enclosure.segments_m), piece.footprint)
+    gaps_m = shapely.distance(enclosure.lines, piece.footprint)
     misturn = piece.misturn(enclosure.walls[gaps_m.argmin()].yaw, np.pi / 2)
     limit = _SQUARING_AT_WALL if gaps_m.min() < _SIDE_GAP_M else _SQUARING
     if abs(misturn) < (1e-6 if piece.is_placed else limit):
