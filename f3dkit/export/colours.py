@@ -10,7 +10,7 @@ SAME_SURFACE = np.array([0.7, 0.22, 0.09], np.float32)  # how far its colours sp
 _SAMPLES = 96
 _LIT_SHARES = (0.45, 0.85)  # of a surface's pixels by lightness: shadows lie below these, and highlights above
 _ALBEDO_RANGE = (0.025, 0.9)  # of real black and white
-_BLACK_NOISE = 0.003  # linear; a colour this dark is lifted to grey
+_BLACK_NOISE = 0.005  # linear; a colour this dark is lifted to grey
 
 
 def to_linear(srgb: np.ndarray) -> np.ndarray:
@@ -35,16 +35,25 @@ def opponent(linear: np.ndarray) -> np.ndarray:
     return (np.log(linear + _DARK).reshape(-1, 3) @ OPPONENT_AXES.T).reshape(linear.shape)
 
 
+def likenesses(linear: np.ndarray, others: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """(N, 3), (M, 3) -> (N, M) from 0 to 1: a Gaussian of the difference along the opponent axes."""
+    a, b = opponent(linear) / spread, opponent(others) / spread
+    return np.exp(a @ b.T - (np.square(a).sum(1)[:, None] + np.square(b).sum(1)) / 2)
+
+
+def are_within(linear: np.ndarray, other: np.ndarray, tolerance: np.ndarray) -> np.ndarray:
+    """Whether (..., 3) colours differ by less than the tolerance along every opponent axis."""
+    return (np.abs(opponent(linear) - opponent(other)) < tolerance).all(-1)
+
+
 def dominant_colour(linear: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """(N, 3) -> (3,): the commonest colour, where it is well lit. Clutter, shadows and highlights don't move it."""
     totals = np.cumsum(np.ones(len(linear)) if weights is None else weights)
     samples = linear[np.searchsorted(totals, (np.arange(_SAMPLES) + 0.5) / _SAMPLES * totals[-1])]
-    places = opponent(samples) / SAME_SURFACE
-    squares = np.square(places).sum(1)
-    likeness = np.exp(places @ places.T - (squares[:, None] + squares) / 2)
-    alike = np.flatnonzero(likeness[likeness.sum(1).argmax()] > np.exp(-2))  # within two spreads of the mode
+    likeness = likenesses(samples, samples, SAME_SURFACE)
+    alike = samples[likeness[likeness.sum(1).argmax()] > np.exp(-2)]  # within two spreads of the mode
     first, last = (int(share * len(alike)) for share in _LIT_SHARES)
-    return samples[alike[places[alike, 0].argsort()][first : last + 1]].mean(0)
+    return alike[alike.sum(1).argsort()[first : last + 1]].mean(0)
 
 
 def plausible_albedo(linear: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """A photo, laid over its scene."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
@@ -7,8 +9,8 @@ from data_tools.frames import Camera
 from data_tools.meshes import Material, Mesh
 from data_tools.photos import resized
 from f3dkit.export.colours import linear_image
-from f3dkit.export.lighting import estimate_lighting
-from f3dkit.export.materials import shows_in_photos
+from f3dkit.export.lighting import diffuse_share, estimate_lighting
+from f3dkit.export.materials import is_usually_white, shows_in_photos
 from f3dkit.export.surfaces import meshes_in_camera
 from f3dkit.export.visibility import Visibility
 from f3dkit.export.world import T_world_camera
@@ -23,7 +25,7 @@ class Evidence:
     """What the photo shows of each mesh: first the scene's objects, then the room's. All maps are of one size."""
 
     def __init__(self, scene: Scene, pixels: np.ndarray, room_meshes: list[Mesh]) -> None:
-        """`room_meshes` are in the camera frame, and those of one finish are taken to have one albedo."""
+        """`room_meshes` are in the camera frame."""
         self.scene, camera = scene, scene.camera.fitted(_SIDE)
         self._pyramid = [pixels]
         while max(self._pyramid[-1].shape[:2]) >= 2 * _SIDE and min(self._pyramid[-1].shape[:2]) > 1:
@@ -40,8 +42,17 @@ class Evidence:
         self.boxes = [np.s_[y1:y2, x1:x2] for x1, y1, x2, y2 in corners]
         materials = [material for mesh in meshes for material in mesh.materials]
         surface = np.where(self.is_inside, self._surfaces(materials)[self.seen.material], -1)
-        self.lighting = estimate_lighting(self.linear, self.seen, surface, T_world_camera(scene)[1, :3])
+        is_white = np.array([*(is_usually_white(own.finish or "") for own in materials), False])[self.seen.material]
+        self.lighting = estimate_lighting(self.linear, self.seen, surface, is_white, T_world_camera(scene)[1, :3])
         self.albedo = self.lighting.albedo(self.linear)
+        self.trust = self.is_inside * diffuse_share(self.linear, self.seen)  # in each pixel's albedo, from 0 to 1
+
+    def in_boxes(self, indices: Iterable[int]) -> np.ndarray:
+        """The pixels in these objects' 2D boxes. An object may stick out of its mesh, but hardly out of its box."""
+        mask = np.zeros(self.is_inside.shape, bool)
+        for index in indices:
+            mask[self.boxes[index]] = True
+        return mask
 
     def photo(self, reduction: float) -> tuple[np.ndarray, Camera]:
         """The smallest copy that is reduced by no more than this factor, and its camera."""
@@ -57,6 +68,4 @@ class Evidence:
         numbers = np.where([shows_in_photos(finish) for finish in finishes], np.arange(len(finishes)), -1)
         for index in np.flatnonzero(np.isin(self.scene.objects.category, _LIGHT_SOURCES)):
             numbers[starts[index] : starts[index + 1]] = -1
-        room = starts[len(self.scene.objects)]
-        numbers[room:] = [finishes.index(finish, room) for finish in finishes[room:]]
         return np.append(numbers, -1)

@@ -16,7 +16,8 @@ _VIEWS = {"landscape", "outdoors"}
 _PICTURES = {"art", "picture", "writing", "board"}
 _PICTURES_BY_CLASS = {"picture": {"paper"}, "window": {"glass"}, "rug": {"carpet", "rug", "towel"}}
 _MAX_SIDE = 640  # texels
-_MIN_SEEN = 0.15  # the share of a face from which the rest is filled in
+_STRAY_LEG_PX = 16  # of the evidence's maps
+_MIN_SEEN = 0.08  # the share of a face from which the rest is filled in
 _FLUSH_M = 0.04  # a neighbour that stands out no further hides nothing
 _ROUGHNESS = {"rug": 1.0, "whiteboard": 0.4}
 _USUAL_ROUGHNESS = 0.7
@@ -47,6 +48,9 @@ def with_face(
     rectangle = Rectangle(T_camera_plane, corners[:, :2].min(0), np.ptp(corners[:, :2], axis=0).clip(min=MIN_EXTENT_M))
     is_own = evidence.seen.mesh == index
     is_clear = is_own & evidence.is_inside & ~grown(_in_front(evidence, index, T_camera_plane), MISFIT_PX)
+    if category == "rug":  # legs stand on it, and are seldom just where their meshes are
+        others = np.flatnonzero(objects.category != "rug")
+        is_clear &= ~(evidence.in_boxes(others) & grown(np.isin(evidence.seen.mesh, others), _STRAY_LEG_PX))
     surface = rectified(evidence, rectangle, is_clear, _MAX_SIDE, _MAX_SIDE**2)
     if surface is None or surface.is_seen.sum() < _MIN_SEEN * np.prod(surface.shape):
         return None

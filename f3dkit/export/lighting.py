@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from f3dkit.export.colours import OPPONENT_AXES, opponent
-from f3dkit.export.visibility import Visibility
+from f3dkit.export.visibility import Visibility, unit
 
 _STRIDE = 4  # pixels between samples
 _NEAR_CLIPPING, _CLIPPED = 0.7, 0.97  # linear; between these a channel ceases to say how strong its light is
@@ -18,13 +18,20 @@ _REFITS = 3
 _MAX_SHADING = 0.5  # log
 
 # White balance, as warmth and tint
-_USUAL_CAST = np.array([0.5, 0.12])  # a pale surface within about this of grey may be white
-_MAX_CAST = np.array([0.7, 0.15])
+_USUAL_CAST, _CAST_SPREAD = np.array([0.15, 0]), np.array([0.5, 0.12])  # a pale surface near this may be white
+_FEW_GREYS = 0.02  # with about this share of such surfaces, the cast is only half believed
+_MAX_CAST = np.array([1.1, 0.2])
+_WHITE_SPREADS, _WHITE_WEIGHT = 2, 2  # what is usually white may be further off, and counts for more
 _PALE_PERCENTILE = 60
-_CAST_TRUST = 0.75  # the rest may be the paint's own: many walls are cream
+_CAST_QUANTILES = (0.3, 0.7)  # of pale pixels; only the cast that most share is the light's, as many walls are cream
+_CAST_TRUST = 0.9
+
+# Reflections
+_GRAZING_COSINES = (0.1, 0.5)  # of incidence: at the first, a polished top shows only what it reflects
+_LEAST_DIFFUSE_SHARE = 0.2
 
 # Exposure
-_WHITE_PERCENTILE, _WHITE_ALBEDO = 95, 0.8
+_WHITE_PERCENTILE, _WHITE_ALBEDO = 93, 0.8
 _EXPOSURE_TRUST = 0.8  # a room may hold nothing white
 _GAIN_RANGE = (0.75, 3.0)
 
@@ -35,18 +42,20 @@ class Lighting:
     shading: np.ndarray  # (H, W) the light on each pixel's surface, where the average is 1
 
     def albedo(self, linear: np.ndarray) -> np.ndarray:
-        return self.balanced(linear) / self.shading[..., None]
-
-    def balanced(self, linear: np.ndarray) -> np.ndarray:
-        """(..., 3) times the gain. A channel that the camera clipped is at least as bright as the others."""
-        balanced = linear * self.gain
-        brightest = np.maximum(np.maximum(balanced[..., 0], balanced[..., 1]), balanced[..., 2])[..., None]
+        """(H, W, 3). A channel that the camera clipped is at least as bright as the others."""
+        albedo = linear * self.gain / self.shading[..., None]
+        brightest = np.maximum(np.maximum(albedo[..., 0], albedo[..., 1]), albedo[..., 2])[..., None]
         is_clipped = ((linear - _NEAR_CLIPPING) / (_CLIPPED - _NEAR_CLIPPING)).clip(0, 1)
-        return balanced + is_clipped * (brightest - balanced)
+        return albedo + is_clipped * (brightest - albedo)
 
 
-def estimate_lighting(linear: np.ndarray, seen: Visibility, surface: np.ndarray, up: np.ndarray) -> Lighting:
-    """`surface` (H, W) numbers the regions of one albedo each, and is −1 on lamps, windows and the like."""
+def estimate_lighting(
+    linear: np.ndarray, seen: Visibility, surface: np.ndarray, is_white: np.ndarray, up: np.ndarray
+) -> Lighting:
+    """`surface` (H, W) numbers the regions of one albedo each, and is −1 on lamps, windows and the like.
+
+    `is_white` (H, W) marks what is usually white, and `up` is in the camera frame.
+    """
     points = seen.camera.rays() * seen.depth_m[..., None]
     is_sample = np.zeros(surface.shape, bool)
     is_sample[_STRIDE // 2 :: _STRIDE, _STRIDE // 2 :: _STRIDE] = True
@@ -58,10 +67,17 @@ def estimate_lighting(linear: np.ndarray, seen: Visibility, surface: np.ndarray,
     slopes = _shading_slopes(terms, colours[:, 0], surface[at], np.r_[_FROM_ABOVE * up, 0, 0, 0]).astype(np.float32)
     log_shading = seen.normal @ slopes[:3] + points @ slopes[3:] - np.median(terms @ slopes)
     shading = np.exp(log_shading.clip(-_MAX_SHADING, _MAX_SHADING))
-    balance = _white_balance(colours)
+    balance = _white_balance(colours, is_white[at])
     white = np.percentile((linear[at] * balance).max(1) / shading[at], _WHITE_PERCENTILE)
     exposure = np.clip((_WHITE_ALBEDO / max(white, 1e-3)) ** _EXPOSURE_TRUST, *_GAIN_RANGE)
     return Lighting((balance * exposure).astype(np.float32), shading)
+
+
+def diffuse_share(linear: np.ndarray, seen: Visibility) -> np.ndarray:
+    """(H, W) a guess at how much of each pixel is its surface's own colour: little if it is clipped or grazed."""
+    cosines = np.abs(np.einsum("...i,...i", seen.normal, unit(seen.camera.rays())))
+    shares = np.interp(cosines, _GRAZING_COSINES, (_LEAST_DIFFUSE_SHARE, 1))
+    return np.where(linear[..., 1] > _CLIPPED, _LEAST_DIFFUSE_SHARE, shares)
 
 
 def _shading_slopes(terms: np.ndarray, lightness: np.ndarray, surface: np.ndarray, prior: np.ndarray) -> np.ndarray:
@@ -76,9 +92,12 @@ def _shading_slopes(terms: np.ndarray, lightness: np.ndarray, surface: np.ndarra
     return prior + slopes
 
 
-def _white_balance(colours: np.ndarray) -> np.ndarray:
+def _white_balance(colours: np.ndarray, is_white: np.ndarray) -> np.ndarray:
     """Gains that take the cast off the pale, nearly grey pixels among (N, 3) opponent colours."""
-    chroma = colours[colours[:, 0] >= np.percentile(colours[:, 0], _PALE_PERCENTILE), 1:]
-    weights = np.exp(-np.square(chroma / _USUAL_CAST).sum(1) / 2)
-    cast = weights @ chroma / (weights.sum() + 0.02 * len(weights))  # none, if no pixel is nearly grey
+    is_pale = is_white | (colours[:, 0] >= np.percentile(colours[:, 0], _PALE_PERCENTILE))
+    chroma, is_white = colours[is_pale, 1:], is_white[is_pale]
+    squares = np.square((chroma - _USUAL_CAST) / _CAST_SPREAD).sum(1)
+    weights = np.where(is_white, _WHITE_WEIGHT * np.exp(-squares / _WHITE_SPREADS**2 / 2), np.exp(-squares / 2))
+    cast = np.clip(0, *np.quantile(chroma, _CAST_QUANTILES, axis=0, weights=weights + 1e-9, method="inverted_cdf"))
+    cast *= weights.mean() / (weights.mean() + _FEW_GREYS)
     return np.exp(-np.linalg.solve(OPPONENT_AXES, np.r_[0, _CAST_TRUST * cast.clip(-_MAX_CAST, _MAX_CAST)]))

@@ -6,14 +6,17 @@ from functools import cache
 import numpy as np
 
 from data_tools.render.finishes import look_of
-from f3dkit.export.colours import opponent, to_linear, to_srgb
+from f3dkit.export.colours import are_within, likenesses, plausible_albedo, to_linear, to_srgb
 
 _METALS = {"metal", "steel", "chrome", "brass", "mirror"}
 _OPACITY = {"glass": 0.35}
 # A photo shows what these reflect, emit or let through, and not their own colour.
 _NOT_IN_PHOTOS = {"mirror", "glass", "black_glass", "screen", "chrome", "bulb"}
 _KNOWN_HUES = {"leaf", "foliage", "porcelain", "steel", "paper", "shade", "lampshade"}
-_HUE_SPREAD = np.array([2.0, 0.7, 0.2])  # of those, in lightness, warmth and tint
+_HUE_SPREAD = np.array([1.5, 0.5, 0.15])  # of those, in lightness, warmth and tint
+_WHITES = {"porcelain", "ceiling", "shade", "lampshade"}
+_SHADED_WHITE, _DIMMEST_WHITE = np.array([2.0, 0.7, 0.2]), 0.75
+_USUAL_FLOOR = np.array([0.68, 0.6, 0.51])  # sRGB; the renderer's floors are too varied to have a median
 _KIN = (
     {"wood", "worktop", "hard", "cabinet"},
     {"fabric", "office"},
@@ -58,14 +61,25 @@ def are_kin(finish: str, other: str) -> bool:
 
 def usual_albedo(finish: str) -> np.ndarray:
     """Linear RGB."""
-    return to_linear(_usual_look(base_finish(finish))[0])
+    return to_linear(_USUAL_FLOOR if finish == "floor" else _usual_look(base_finish(finish))[0])
+
+
+def is_usually_white(finish: str) -> bool:
+    return base_finish(finish) in _WHITES
+
+
+def likeliest_albedo(finish: str, measured: np.ndarray) -> np.ndarray:
+    """What is usually white and looks grey is in the shade, as a ceiling always is."""
+    if is_usually_white(finish) and are_within(measured, usual_albedo(finish), _SHADED_WHITE):
+        measured = measured * max(1, _DIMMEST_WHITE / measured.mean())
+    return plausible_albedo(measured)
 
 
 def plausibility(finish: str, albedo: np.ndarray) -> np.ndarray:
     """(N, 3) -> (N,) from 0 to 1. Most finishes come in any colour, but what is seen between leaves is not a leaf."""
     if base_finish(finish) not in _KNOWN_HUES:
         return np.ones(len(albedo))
-    return np.exp(-np.square((opponent(albedo) - opponent(usual_albedo(finish))) / _HUE_SPREAD).sum(1))
+    return likenesses(albedo, usual_albedo(finish)[None], _HUE_SPREAD)[:, 0]
 
 
 def finish_material(name: str, finish: str, albedo: np.ndarray) -> PbrMaterial:

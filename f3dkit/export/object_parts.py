@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from data_tools.meshes import Material, Mesh
-from f3dkit.export.colours import dominant_colour, plausible_albedo, to_linear, to_srgb
+from f3dkit.export.colours import are_within, dominant_colour, plausible_albedo, to_linear, to_srgb
 from f3dkit.export.evidence import Evidence
 from f3dkit.export.faces import is_pictured, with_face
 from f3dkit.export.materials import (
@@ -26,6 +26,7 @@ from f3dkit.export.world import T_world_camera
 from f3dkit.scene import SceneObjects
 
 _MIN_PIXELS = 8  # of the evidence's maps, to tell a part's colour from
+_SAME_CLOTH = np.array([2.0, 0.55, 0.2])  # how far shade sets a sofa's base from its seat: lightness, warmth, tint
 _UNKNOWN_FINISH = "hard"
 _LIBRARY_ROUGHNESS = 0.7
 
@@ -74,12 +75,15 @@ def _materials(evidence: Evidence, indices: list[int], mesh: Mesh) -> tuple[PbrM
 
 def _albedo(finish: str, own: Samples, parts: list[tuple[str, Samples]]) -> np.ndarray | None:
     """From the part's own pixels, or else from those of the object's parts that are most like it."""
-    same = [samples for other, samples in parts if base_finish(other) == base_finish(finish)]
-    kin = [samples for other, samples in parts if are_kin(finish, other)]
-    for choice in ([own], same, kin) if shows_in_photos(finish) else ():
-        if (samples := Samples.pooled(choice)).pixels >= _MIN_PIXELS:
-            return samples.colour()
-    return None
+    if not shows_in_photos(finish):
+        return None
+    same = Samples.pooled([samples for other, samples in parts if base_finish(other) == base_finish(finish)])
+    if same.pixels < _MIN_PIXELS:
+        kin = Samples.pooled([samples for other, samples in parts if are_kin(finish, other)])
+        return kin.colour(finish) if kin.pixels >= _MIN_PIXELS else None
+    shared = same.colour(finish)
+    albedo = own.colour(finish) if _MIN_PIXELS <= own.pixels < same.pixels else shared
+    return shared if are_within(albedo, shared, _SAME_CLOTH) else albedo
 
 
 def _box_albedo(evidence: Evidence, index: int) -> np.ndarray:
@@ -98,7 +102,7 @@ def _with_detail(evidence: Evidence, index: int, part: Part) -> Part:
     category = str(objects.category[index])
     if objects.design[index]:
         is_face = np.array([is_pictured(category, own.finish) for own in mesh.materials])[mesh.face_material]
-    elif category in ("picture", "whiteboard", "rug") or _is_blocky(mesh):
+    elif category in ("picture", "whiteboard", "rug") or _is_boxy(mesh):
         is_face = np.ones(len(mesh.faces), bool)
     else:
         usual = to_linear(part.materials[0].colour)
@@ -110,6 +114,6 @@ def _with_detail(evidence: Evidence, index: int, part: Part) -> Part:
     return part
 
 
-def _is_blocky(mesh: Mesh) -> bool:
+def _is_boxy(mesh: Mesh) -> bool:
     """Every face is square to an axis."""
     return bool((np.count_nonzero(area_normals(mesh.vertices, mesh.faces), axis=1) == 1).all())

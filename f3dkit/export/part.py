@@ -43,6 +43,14 @@ class Part:
         material[self.mesh.faces] = self.mesh.face_material[:, None]
         return np.array([own.colour for own in self.materials])[material]
 
+    def coloured_points(self, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """(count, 3) points spread evenly over the surface, and their colours, as `vertex_colours` gives them."""
+        mesh = self.mesh
+        areas = np.cumsum(np.linalg.norm(area_normals(mesh.vertices, mesh.faces), axis=1))
+        corners = mesh.faces[np.searchsorted(areas, (np.arange(count) + 0.5) / count * areas[-1])]
+        weights = np.random.default_rng(0).dirichlet(np.ones(3), count)[..., None]
+        return (weights * mesh.vertices[corners]).sum(1), (weights * self.vertex_colours()[corners]).sum(1)
+
     def primitives(self) -> list[Primitive]:
         """One for each material in use. Vertices are split along creases, and faces with no area are left out."""
         mesh, primitives = self.mesh, []

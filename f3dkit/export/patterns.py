@@ -12,6 +12,8 @@ _SWATCH_SHARES = 0.82 ** np.arange(14)  # of the mask's sides, that are tried
 _MIN_SWATCH = 16  # texels along each side
 _REPEAT_SHARES = (0.4, 0.9)  # of a swatch's side; the rest overlaps the next copy
 _MAX_SKEW = 0.15  # the tangent of how far a pattern may be askew of the image's axes, as the room's may be
+_MIN_PEAK = 0.33  # of the autocorrelation, over its neighbourhood, for one of the two shifts
+_MIN_CORRELATION = 0.25  # for both: along stripes there is no peak
 _GRAIN_SIDE = 384  # texels
 
 
@@ -21,7 +23,6 @@ class Repeat:
 
     swatch: tuple[slice, slice]
     lattice: np.ndarray  # (2, 2) whose columns are the shifts across and down, each as x, y in texels
-    regularity: float  # up to 1: how far the autocorrelation peaks at the clearer of them
 
     def spread(self, image: np.ndarray, offset: tuple[int, int], shape: tuple[int, int]) -> np.ndarray:
         """An image of `shape`, in step with `image` placed at `offset`. Each copy fades into the next."""
@@ -40,7 +41,7 @@ class Repeat:
 
 
 def find_repeat(detail: np.ndarray, is_known: np.ndarray) -> Repeat | None:
-    """`detail` is (H, W), with a mean of zero. None if no rectangle of any size is known."""
+    """`detail` is (H, W), with a mean of zero. None unless it clearly repeats."""
     if (swatch := _largest_swatch(is_known)) is None:
         return None
     rows, columns = is_known[swatch].shape
@@ -49,7 +50,9 @@ def find_repeat(detail: np.ndarray, is_known: np.ndarray) -> Repeat | None:
     )
     correlation = _autocorrelation(cv2.GaussianBlur(detail[around], (3, 3), 0), is_known[around])
     (across, one), (down, other) = _best_shift(correlation, columns), _best_shift(correlation.T, rows)
-    return Repeat(swatch, np.c_[across, down[::-1]], max(one, other))
+    lattice = np.c_[across, down[::-1]]
+    is_regular = max(one, other) >= _MIN_PEAK and correlation[lattice[1], lattice[0]].min() >= _MIN_CORRELATION
+    return Repeat(swatch, lattice) if is_regular else None
 
 
 def grain_like(detail: np.ndarray, is_known: np.ndarray) -> np.ndarray:

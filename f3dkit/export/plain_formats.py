@@ -15,6 +15,7 @@ from data_tools.voxels import cell_centres
 from f3dkit.export.part import Part
 from f3dkit.scene import OCCUPIED, Scene
 
+_SURFACE_POINTS = 2000  # of an object, from the nearest of which each cell takes its colour
 _POINT = np.dtype([("position", "<f4", 3), ("colour", "u1", 3), ("object", "<i4")])
 _PLY_HEADER = """ply
 format binary_little_endian 1.0
@@ -51,7 +52,8 @@ def ply_bytes(scene: Scene, parts: list[Part]) -> bytes:
         centres = cell_centres(scene.objects.voxels[part.index] > OCCUPIED) * scene.objects.voxel_extent_m[part.index]
         cloud = np.empty(len(centres), _POINT)
         cloud["position"], cloud["object"] = move_points(part.T_world_part, centres), part.index
-        cloud["colour"] = 255 * part.vertex_colours()[KDTree(part.mesh.vertices).query(centres)[1]]
+        points, colours = part.coloured_points(_SURFACE_POINTS)
+        cloud["colour"] = np.rint(255 * colours[KDTree(points).query(centres)[1]])
         clouds.append(cloud)
     return _PLY_HEADER.format(sum(map(len, clouds))).encode() + b"".join(cloud.tobytes() for cloud in clouds)
 

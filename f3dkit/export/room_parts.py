@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from data_tools.meshes import Material, Mesh
-from f3dkit.export.colours import dominant_colour, opponent, plausible_albedo, to_srgb
+from f3dkit.export.colours import are_within, dominant_colour, to_srgb
 from f3dkit.export.evidence import Evidence
 from f3dkit.export.filling import smoothly_filled
-from f3dkit.export.materials import PbrMaterial, finish_material, usual_albedo
+from f3dkit.export.materials import PbrMaterial, finish_material, likeliest_albedo, usual_albedo
 from f3dkit.export.panels import Panel
 from f3dkit.export.part import Part
 from f3dkit.export.rectifying import Rectangle, rectified
@@ -23,7 +23,6 @@ _MIN_PIXELS = 60  # of the evidence's maps, to tell a colour from
 _MIN_OUTSIDE_BOXES = 0.2  # the share of a surface's pixels that is enough to do without those in objects' 2D boxes
 _SAME_PAINT = np.array([1.0, 0.4, 0.13])  # how far light alone changes a wall's lightness, warmth and tint
 _MIN_ACCENT_SHARE = 0.15  # of the walls' pixels, for a wall to have a paint of its own
-_MIN_PALE_CEILING = 0.7  # albedo: a ceiling is lit only from below, and looks darker than it is
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +76,7 @@ def _is_room(evidence: Evidence) -> np.ndarray:
 
 
 def _outside_boxes(evidence: Evidence, mask: np.ndarray) -> np.ndarray:
-    """An object may stick out of its mesh, but hardly out of its 2D box."""
-    outside = mask.copy()
-    for box in evidence.boxes:
-        outside[box] = False
+    outside = mask & ~evidence.in_boxes(range(len(evidence.boxes)))
     return outside if outside.sum() >= _MIN_OUTSIDE_BOXES * mask.sum() else mask
 
 
@@ -94,17 +90,14 @@ def _clear_pixels(evidence: Evidence, panel_count: int) -> list[np.ndarray]:
 def _paint(evidence: Evidence, mask: np.ndarray, kind: str) -> _Paint:
     if (pixels := int(mask.sum())) < _MIN_PIXELS:
         return _Paint(usual_albedo(kind), 0)
-    albedo = dominant_colour(evidence.albedo[mask])
-    if kind == "ceiling" and (np.abs(opponent(albedo) - opponent(usual_albedo(kind))) < 1.5 * _SAME_PAINT).all():
-        albedo = albedo * max(1, _MIN_PALE_CEILING / albedo.mean())
-    return _Paint(plausible_albedo(albedo), pixels)
+    return _Paint(likeliest_albedo(kind, dominant_colour(evidence.albedo[mask])), pixels)
 
 
 def _wall_albedo(wall: _Paint, walls: list[_Paint]) -> np.ndarray:
     """Walls that only the light sets apart get one paint, and so does any of which too little is seen."""
-    colours, pixels = opponent(np.array([own.albedo for own in walls])), np.array([own.pixels for own in walls])
-    shared = (np.abs(colours[:, None] - colours) < _SAME_PAINT).all(-1) * pixels
+    albedos, pixels = np.array([own.albedo for own in walls]), np.array([own.pixels for own in walls])
+    shared = are_within(albedos[:, None], albedos, _SAME_PAINT) * pixels
     main, own = shared[shared.sum(1).argmax()], shared[walls.index(wall)]
     is_accent = not main[walls.index(wall)] and (own * (main == 0)).sum() > _MIN_ACCENT_SHARE * pixels.sum()
     weights = own * (main == 0) if is_accent else main
-    return np.average([own.albedo for own in walls], 0, weights) if weights.any() else wall.albedo
+    return np.average(albedos, 0, weights) if weights.any() else wall.albedo

@@ -6,16 +6,17 @@ import cv2
 import numpy as np
 
 from data_tools.meshes import Mesh
-from f3dkit.export.colours import SAME_SURFACE, dominant_colour, opponent, plausible_albedo
+from f3dkit.export.colours import SAME_SURFACE, dominant_colour, likenesses, plausible_albedo
 from f3dkit.export.evidence import Evidence
-from f3dkit.export.materials import plausibility
+from f3dkit.export.materials import likeliest_albedo, plausibility
 from f3dkit.export.surfaces import neighbour_average
 from f3dkit.export.visibility import MISFIT_PX, eroded, grown
 
 _SURROUNDINGS_PX = 3 * MISFIT_PX
 _SURROUNDING_SAMPLES, _SAMPLES = 48, 256
-_RIM_WEIGHT = 0.4  # of a pixel near a part's outline that is nothing like its surroundings
-_COMMON = 0.08  # a colour that is like this share of the surroundings is probably theirs
+_RIM_WEIGHT = 0.3  # of a pixel near a part's outline that is nothing like its surroundings
+_SAME_SPOT = SAME_SURFACE * (0.6, 1, 1)  # light varies less between neighbours than over a whole surface
+_COMMON = 0.15  # a colour that is like this share of the surroundings is probably theirs
 _OUTSIDE_BOX_WEIGHT = 0.1
 _SURFACE_DEPTH_M = 0.05  # a vertex no further behind what a pixel shows is taken to be seen
 _SPREAD_STEPS = 16
@@ -35,8 +36,8 @@ class Samples:
     def pixels(self) -> float:
         return float(self.weights.sum())
 
-    def colour(self) -> np.ndarray:
-        return plausible_albedo(dominant_colour(self.albedo, self.weights))
+    def colour(self, finish: str) -> np.ndarray:
+        return likeliest_albedo(finish, dominant_colour(self.albedo, self.weights))
 
 
 def part_samples(evidence: Evidence, index: int, material: int, finish: str) -> Samples:
@@ -51,15 +52,12 @@ def part_samples(evidence: Evidence, index: int, material: int, finish: str) -> 
         return Samples.pooled([])
     reach = _SURROUNDINGS_PX
     window = np.s_[max(top - reach, 0) : top + height + reach, max(left - reach, 0) : left + width + reach]
-    trust = np.full(covered.shape, _OUTSIDE_BOX_WEIGHT, np.float32)
-    trust[evidence.boxes[index]] = 1
-    covered, trust, albedo = covered[window], trust[window] * evidence.is_inside[window], evidence.albedo[window]
-    core, near = eroded(covered, MISFIT_PX), grown(covered, MISFIT_PX // 2)
+    trust = evidence.trust[window] * np.where(evidence.in_boxes([index])[window], 1, _OUTSIDE_BOX_WEIGHT)
+    covered, albedo = covered[window], evidence.albedo[window]
+    core, near = eroded(covered, MISFIT_PX), grown(covered, MISFIT_PX)
     (inner, inner_step), (rim, rim_step) = _thinned(core, _SAMPLES), _thinned(near & ~core, _SAMPLES)
-    around = _thinned(grown(covered, reach) & ~grown(covered, MISFIT_PX), _SURROUNDING_SAMPLES)[0]
-    own, others = (opponent(albedo[at]) / (SAME_SURFACE * (0.6, 1, 1)) for at in (rim, around))
-    squares = np.square(own).sum(1)[:, None] + np.square(others).sum(1) - 2 * own @ others.T
-    likeness = np.exp(-squares / 2).sum(1) / max(len(others), 1)
+    surroundings = albedo[_thinned(grown(covered, reach) & ~near, _SURROUNDING_SAMPLES)[0]]
+    likeness = likenesses(albedo[rim], surroundings, _SAME_SPOT).sum(1) / max(len(surroundings), 1)
     rim_weights = _RIM_WEIGHT * rim_step * trust[rim] / (1 + (likeness / _COMMON) ** 2)
     colours = np.r_[albedo[inner], albedo[rim]]
     return Samples(colours, np.r_[inner_step * trust[inner], rim_weights] * plausibility(finish, colours))

@@ -41,7 +41,7 @@
     mesh.receiveShadow = true;
     mesh.castShadow = indexOf.has(mesh) && !mesh.material.transparent;
     // Pure metal needs an environment map, which takes seconds to prepare where there is no GPU.
-    mesh.material.metalness *= 0.3;
+    mesh.material.metalness = Math.min(mesh.material.metalness, 0.3);
     if (mesh.material.map) mesh.material.map.anisotropy = 8;
   }
   for (const node of objects) {
