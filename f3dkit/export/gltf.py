@@ -42,7 +42,7 @@ class Document:
         if self._binary:
             tree["buffers"] = [{"byteLength": len(self._binary)}]
         text = json.dumps(tree, separators=(",", ":")).encode()
-        chunks = [(b"JSON", text + b" " * (-len(text) % 4)), (b"BIN\0", self._binary)]
+        chunks = [(b"JSON", text + b" " * (-len(text) % 4)), (b"BIN\0", bytes(self._binary))]
         body = b"".join(struct.pack("<I4s", len(data), kind) + data for kind, data in chunks if data)
         return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
 

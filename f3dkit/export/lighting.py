@@ -32,7 +32,7 @@ _LEAST_DIFFUSE_SHARE = 0.2
 
 # Exposure
 _WHITE_PERCENTILE, _WHITE_ALBEDO = 93, 0.8
-_EXPOSURE_TRUST = 0.8  # a room may hold nothing white
+_EXPOSURE_TRUST = 0.9  # a room may hold nothing white
 _GAIN_RANGE = (0.75, 3.0)
 
 

@@ -9,7 +9,7 @@ from data_tools.meshes import Mesh
 from f3dkit.export.materials import PbrMaterial
 from f3dkit.export.visibility import area_normals, unit
 
-_CREASE_COSINE = np.cos(np.radians(50))  # faces that meet at a sharper angle than this have an edge between them
+_CREASE_COSINE = np.cos(np.radians(78))  # a box's faces turn by more than this, and a coarse cushion's by less
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,8 @@ _SWATCH_SHARES = 0.82 ** np.arange(14)  # of the mask's sides, that are tried
 _MIN_SWATCH = 16  # texels along each side
 _REPEAT_SHARES = (0.4, 0.9)  # of a swatch's side; the rest overlaps the next copy
 _MAX_SKEW = 0.15  # the tangent of how far a pattern may be askew of the image's axes, as the room's may be
+_SKEW_COST = 0.5  # in correlation, so that stripes stay upright
+_SLOPE_COST = 0.3  # for a shift on the side of a peak that lies out of range
 _MIN_PEAK = 0.33  # of the autocorrelation, over its neighbourhood, for one of the two shifts
 _MIN_CORRELATION = 0.25  # for both: along stripes there is no peak
 _GRAIN_SIDE = 384  # texels
@@ -86,7 +88,9 @@ def _best_shift(correlation: np.ndarray, side: int) -> tuple[np.ndarray, float]:
     least, most = (int(share * side) for share in _REPEAT_SHARES)
     reach = min(int(_MAX_SKEW * most), len(correlation) // 4)
     ys, xs = np.mgrid[-reach : reach + 1, least : most + 1]
-    scores = np.where(np.abs(ys) <= _MAX_SKEW * xs, correlation[ys, xs] - 0.1 * np.abs(ys) / xs, -1)  # upright, if tied
+    is_peak = correlation[ys, xs] >= np.maximum(correlation[ys, xs - 1], correlation[ys, xs + 1])
+    scores = correlation[ys, xs] - _SKEW_COST * np.abs(ys) / xs - _SLOPE_COST * ~is_peak
+    scores[np.abs(ys) > _MAX_SKEW * xs] = -np.inf
     shift = np.array([xs.flat[scores.argmax()], ys.flat[scores.argmax()]])
     x, y = np.rint(shift[:, None] * np.linspace(0.5, 1.5, 2 * (shift[0] // 2) + 1)).astype(int)
     line, middle = correlation[y, x], len(x) // 2

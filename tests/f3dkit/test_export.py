@@ -24,6 +24,7 @@ from f3dkit.export.summary import as_text
 from f3dkit.export.surfaces import grid_mesh, object_meshes
 from f3dkit.export.world import T_world_camera
 from f3dkit.scene import Plane, Scene, SceneObjects
+from tests.f3dkit.test_materials import PICTURE, RUG, SOFA, TABLE, WINDOW, furnished, library_scene, photo_of
 
 HOSTILE = "</script><img src=x onerror=alert(1)>\n\x1b[2J"
 R_CAMERA_WORLD = axis_rotation("z", 0.04) @ axis_rotation("x", 0.25) @ np.diag([1.0, -1, -1])
@@ -168,7 +169,10 @@ def test_the_glb_passes_khronos_validator(tmp_path):
     if not has_it and not os.environ.get("F3D_TEST_TOOLS"):
         pytest.skip("needs gltf-validator from npm, on $NODE_PATH")
     script = "require('gltf-validator').validateBytes(fs.readFileSync(0)).then(r => console.log(JSON.stringify(r)))"
-    for path in (path for path in variants(tmp_path) if path.suffix == ".glb"):
+    paths = [path for path in variants(tmp_path) if path.suffix == ".glb"]
+    for stem, scene in (("designs", furnished(TABLE, SOFA, PICTURE, RUG, WINDOW)), ("library", library_scene()[0])):
+        paths += export(scene, photo_of(scene), tmp_path, stem, ["glb"])
+    for path in paths:
         report = subprocess.run(["node", "-e", script], input=path.read_bytes(), capture_output=True, check=True)
         issues = json.loads(report.stdout)["issues"]
         assert issues["numErrors"] == issues["numWarnings"] == 0, issues["messages"][:3]
@@ -223,3 +227,20 @@ def test_the_page_draws_orbits_and_answers_clicks_offline(page, tmp_path):
     assert page.inner_text("#chosen").startswith("bed-1")
     orbit.drag_to(orbit, source_position={"x": 50, "y": 50}, target_position={"x": 120, "y": 50})
     assert (np.abs(shot(orbit) - before).max(-1) > 25).mean() > 0.1 and page.inner_text("#chosen").startswith("bed-1")
+
+
+def test_the_page_shows_textures_and_materials_as_in_the_photo(page, tmp_path):
+    scene = furnished(SOFA, PICTURE)
+    photo = photo_of(scene, {"art": lambda at: np.where(at[:, 1:2] > 1.5, (0.8, 0.1, 0.1), (0.1, 0.6, 0.1))})
+    page.goto(export(scene, photo, tmp_path, "a", ["html"])[0].as_uri())
+    page.wait_for_selector("body[data-state=drawn]")
+    page.evaluate("document.querySelector('.view img').remove()")
+    page.locator("#materials").check()
+    overlay = page.locator("#overlay")
+    shown = np.array(Image.open(io.BytesIO(overlay.screenshot())).convert("RGB").resize((320, 240)), int)
+    x1, y1, x2, y2 = scene.objects.box_2d[1].astype(int)
+    errors = np.abs(shown - photo).max(-1)
+    assert np.median(errors) < 25 and np.percentile(errors[y1:y2, x1:x2], 70) < 25
+    place = scene.camera.project(scene.objects.translation_m[0]) * overlay.bounding_box()["width"] / 320
+    overlay.click(position=dict(zip("xy", place.tolist(), strict=True)))
+    assert page.inner_text("#chosen").startswith("sofa-1")

@@ -112,7 +112,11 @@
     }
   };
   controls.addEventListener("change", draw);
-  byId("opacity").oninput = byId("materials").onchange = window.onresize = draw;
+  byId("opacity").oninput = window.onresize = draw;
+  byId("materials").onchange = () => {
+    byId("opacity").value = byId("materials").checked ? 1 : byId("opacity").defaultValue;
+    draw();
+  };
   draw();
   document.body.dataset.state = "drawn";
 })().catch((error) => {
