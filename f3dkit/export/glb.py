@@ -39,7 +39,9 @@ def _facts(scene: Scene, index: int | None) -> dict[str, object]:
     facts = {"index": index} | {name: column[index].tolist() for name, column in columns.items()}
     if design := scene.objects.design[index]:
         facts |= {"kind": design.kind, "attributes": dict(design.attributes)}
-    return facts | ({"model": model.name} if (model := scene.objects.library_model[index]) else {})
+    if model := scene.objects.library_model[index]:
+        facts |= {"model": model.name, "credit": model.credit}
+    return facts
 
 
 def _lens(camera: Camera) -> dict[str, float]:

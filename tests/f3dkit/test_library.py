@@ -479,6 +479,14 @@ def test_the_argument_is_checked(library, message):
 
 
 @pytest.mark.usefixtures("dinov2")
+def test_lift_lends_its_tokens_so_that_a_photo_is_encoded_once(root, monkeypatch):
+    predictor = f3dkit.load(device="cpu", library=write_files(root, stl_files(chair_a=marked_chair())))
+    monkeypatch.delattr(Dinov2, "__call__")
+    scene = predictor(photo(RED, GREY), boxes=[{"box_2d": [10, 40, 60, 110], "category": "chair"}])
+    assert scene.objects.library_model[0].name == "chair/a.stl"
+
+
+@pytest.mark.usefixtures("dinov2")
 def test_the_command_draws_with_the_library(root, tmp_path):
     write_files(root, painted("Oak dining chair", marked_chair(), RED))
     Image.fromarray(photo(RED, GREY)).save(tmp_path / "a.png")

@@ -50,7 +50,7 @@ class LiftStudy:
         looks_like_a_room: bool,
     ) -> None:
         self._model, self._consensus, self._camera, self._source = model, consensus, camera, source
-        self._tokens, self._room, self.looks_like_a_room = tokens, consensus.room, looks_like_a_room
+        self.tokens, self._room, self.looks_like_a_room = tokens, consensus.room, looks_like_a_room
         rows, columns = self._room.log_depth.shape[1:]
         self._pixels_per_token = np.tile((camera.width / columns, camera.height / rows), 2)
         self._axes = to_array(level_axes(self._room.up[0]))
@@ -141,7 +141,7 @@ class LiftStudy:
             boxes, shell = boxes.zoomed(zoom), shell.zoomed(zoom)
         designs = np.full(len(found), None)
         if self._model.describer:
-            designer = Designer(self._model.describer, self._tokens, cells and cells.zoomed(zoom))
+            designer = Designer(self._model.describer, self.tokens, cells and cells.zoomed(zoom))
             designs = designer.designs(self._names(found), found.box_2d, boxes, grids, masks, found.score >= SURE)
         elif cells:
             from data_tools.synth.designs import Design, kinds_of
