@@ -9,6 +9,7 @@ OPPONENT_AXES = np.array([(1 / 3, 1 / 3, 1 / 3), (1, 0, -1), (-0.5, 1, -0.5)], n
 SAME_SURFACE = np.array([0.7, 0.22, 0.09], np.float32)  # how far its colours spread along those axes
 _SAMPLES = 96
 _LIT_SHARES = (0.45, 0.85)  # of a surface's pixels by lightness: shadows lie below these, and highlights above
+_MIN_DOMINANCE, _MIDDLE_SHARES = 0.3, (0.35, 0.7)  # where no colour has this share, as in a print, the middle serves
 _ALBEDO_RANGE = (0.025, 0.9)  # of real black and white
 _BLACK_NOISE = 0.005  # linear; a colour this dark is lifted to grey
 
@@ -52,7 +53,10 @@ def dominant_colour(linear: np.ndarray, weights: np.ndarray | None = None) -> np
     samples = linear[np.searchsorted(totals, (np.arange(_SAMPLES) + 0.5) / _SAMPLES * totals[-1])]
     likeness = likenesses(samples, samples, SAME_SURFACE)
     alike = samples[likeness[likeness.sum(1).argmax()] > np.exp(-2)]  # within two spreads of the mode
-    first, last = (int(share * len(alike)) for share in _LIT_SHARES)
+    shares = _LIT_SHARES
+    if len(alike) < _MIN_DOMINANCE * _SAMPLES:
+        alike, shares = samples, _MIDDLE_SHARES
+    first, last = (int(share * len(alike)) for share in shares)
     return alike[alike.sum(1).argsort()[first : last + 1]].mean(0)
 
 

@@ -15,7 +15,7 @@ from f3dkit.export.visibility import MISFIT_PX, area_normals, grown, unit
 _VIEWS = {"landscape", "outdoors"}
 _PICTURES = {"art", "picture", "writing", "board"}
 _PICTURES_BY_CLASS = {"picture": {"paper"}, "window": {"glass"}, "rug": {"carpet", "rug", "towel"}}
-_MAX_SIDE = 640  # texels
+_MAX_SIDE, _MAX_WINDOW = 640, 250_000  # texels
 _STRAY_LEG_PX = 16  # of the evidence's maps
 _MIN_SEEN = 0.08  # the share of a face from which the rest is filled in
 _FLUSH_M = 0.04  # a neighbour that stands out no further hides nothing
@@ -51,7 +51,7 @@ def with_face(
     if category == "rug":  # legs stand on it, and are seldom just where their meshes are
         others = np.flatnonzero(objects.category != "rug")
         is_clear &= ~(evidence.in_boxes(others) & grown(np.isin(evidence.seen.mesh, others), _STRAY_LEG_PX))
-    surface = rectified(evidence, rectangle, is_clear, _MAX_SIDE, _MAX_SIDE**2)
+    surface = rectified(evidence, rectangle, is_clear, _MAX_SIDE, _MAX_WINDOW)
     if surface is None or surface.is_seen.sum() < _MIN_SEEN * np.prod(surface.shape):
         return None
     finishes = {base_finish(mesh.materials[own].finish or "") for own in np.unique(mesh.face_material[is_face])}

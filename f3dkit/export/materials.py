@@ -12,7 +12,7 @@ _METALS = {"metal", "steel", "chrome", "brass", "mirror"}
 _OPACITY = {"glass": 0.35}
 # A photo shows what these reflect, emit or let through, and not their own colour.
 _NOT_IN_PHOTOS = {"mirror", "glass", "black_glass", "screen", "chrome", "bulb"}
-_KNOWN_HUES = {"leaf", "foliage", "porcelain", "steel", "paper", "shade", "lampshade"}
+_KNOWN_HUES = {"leaf", "foliage", "porcelain", "steel", "paper"}
 _HUE_SPREAD = np.array([1.5, 0.5, 0.15])  # of those, in lightness, warmth and tint
 _WHITES = {"porcelain", "ceiling", "shade", "lampshade"}
 _SHADED_WHITE, _DIMMEST_WHITE = np.array([2.0, 0.7, 0.2]), 0.75

@@ -163,3 +163,15 @@ def test_filling_keeps_what_is_known_and_takes_nothing_from_the_gaps(shape):
     np.testing.assert_array_equal(filled[is_known], image[is_known])
     for result in (filled, local_mean(image, is_known, 5)):
         assert 99.9 < result.min() <= result.max() < 120
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("size", [(4, 3), (33, 700), (1501, 9)])
+@pytest.mark.parametrize("levels", [(0, 1), (255, 256), (0, 256)], ids=["black", "white", "noise"])
+def test_any_photo_gives_real_colours(size, levels):
+    scene = furnished(TABLE, PICTURE, RUG, WINDOW)
+    photo = np.random.default_rng(0).integers(*levels, (*size[::-1], 3), np.uint8)
+    for own in (scene, replace(scene, planes=())):
+        parts = scene_parts(replace(own, camera=scene.camera.resized(*size)), photo)
+        colours = np.array([material.colour for part in parts for material in part.materials])
+        assert ((colours >= 0) & (colours <= 1)).all()

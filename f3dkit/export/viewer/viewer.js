@@ -58,15 +58,17 @@
   const grid = new THREE.GridHelper(2 * Math.ceil(reach), 2 * Math.ceil(reach), "#cdd1d6", "#cdd1d6");
   grid.position.set(Math.round(middle.x), -0.01, Math.round(middle.z));
 
-  // The sky and the sun together show a surface at about its own colour.
-  const sky = new THREE.HemisphereLight("white", "#e2e2e2", 2.5);
-  const sun = new THREE.DirectionalLight("white", 1.25);
-  sun.position.set(-0.25, 1, 0.55).multiplyScalar(reach).add(middle);
+  // These lights together show a surface at about its own colour.
+  const sky = new THREE.HemisphereLight("white", "#dedede", 2.1);
+  const fill = new THREE.DirectionalLight("white", 0.7); // from the side, so that walls differ
+  const sun = new THREE.DirectionalLight("white", 1.6);
+  fill.position.set(1, -0.3, 0.4);
+  sun.position.set(-0.3, 1, 0.6).multiplyScalar(reach).add(middle);
   sun.target.position.copy(middle);
   sun.castShadow = true;
   Object.assign(sun.shadow, { radius: 3, normalBias: 0.03, bias: -0.0005 }).mapSize.setScalar(1024);
   Object.assign(sun.shadow.camera, { left: -reach, right: reach, bottom: -reach, top: reach, far: 3 * reach });
-  [sun, sky].forEach((light) => light.layers.enableAll());
+  [sun, fill, sky].forEach((light) => light.layers.enableAll());
 
   const { width, height, fx, fy, cx, cy } = data.camera;
   const near = 0.05;
@@ -80,10 +82,10 @@
   const marker = new THREE.LineSegments(new THREE.EdgesGeometry(cone), new THREE.LineBasicMaterial({ color: "#222" }));
   marker.layers.set(2);
   photoCamera.add(marker);
-  const scene = new THREE.Scene().add(world, grid, sun, sun.target, sky, photoCamera);
+  const scene = new THREE.Scene().add(world, grid, sun, sun.target, fill, sky, photoCamera);
 
   const orbitCamera = new THREE.PerspectiveCamera(40, width / height, near, 500);
-  orbitCamera.position.set(0.12, 0.7, 0.85).multiplyScalar(reach * Math.max(1, height / width)).add(middle);
+  orbitCamera.position.set(0.1, 0.62, 0.85).multiplyScalar(reach * Math.max(1, height / width)).add(middle);
   orbitCamera.layers.enable(2);
   const controls = new THREE.OrbitControls(orbitCamera, byId("orbit"));
   controls.target.copy(middle);
