@@ -9,7 +9,6 @@ import numpy as np
 from data_tools.meshes import Material, Mesh
 from f3dkit.export.colours import are_within, dominant_colour, plausible_albedo, to_linear, to_srgb
 from f3dkit.export.evidence import Evidence
-from f3dkit.export.faces import is_pictured, with_face
 from f3dkit.export.materials import (
     PbrMaterial,
     are_kin,
@@ -19,6 +18,7 @@ from f3dkit.export.materials import (
     usual_albedo,
 )
 from f3dkit.export.part import Part
+from f3dkit.export.pictured_faces import is_pictured, with_face
 from f3dkit.export.sampling import Samples, part_samples, vertex_albedo
 from f3dkit.export.surfaces import meshes_in_camera, object_meshes
 from f3dkit.export.visibility import area_normals

@@ -13,7 +13,7 @@ _PLAIN_SIDE = 8  # texels
 _GRAIN_M, _PATTERN_M, _RUG_PATTERN_M = 0.08, 0.25, 0.6  # what varies more slowly than these is taken for light
 _FEATHER_M = 0.12
 _NOISE_LEVEL = 16  # sRGB; added to both sides of a ratio, since darker pixels are mostly noise
-_MIN_PATTERN_M2, _MIN_PATTERN_SHARE = (0.8, 0.2), 0.55  # bare, of a wall or a floor; with less, a repeat may be chance
+_MIN_FLOOR_PATTERN_M2, _MIN_WALL_PATTERN_M2, _MIN_PATTERN_SHARE = 0.2, 0.8, 0.55  # with less, a repeat may be chance
 _MIN_CONTRAST = 0.012  # the standard deviation of a pattern, as a share of its sRGB level
 _GRAIN_CONTRASTS = (0.07, 0.2)  # grain is kept whole up to the first; by the second it is surely clutter
 _GRAIN_SPREADS = 3  # detail beyond this many median deviations is a mark, and not grain
@@ -35,7 +35,7 @@ def room_texture(surface: Rectified, albedo: np.ndarray, is_floor: bool) -> np.n
     if bare_m2 < max(_MIN_BARE_M2, _MIN_BARE_SHARE * seen_m2):
         return plain_texture(albedo)
     detail, contrast = _detail(surface, is_bare)
-    is_ample = bare_m2 >= _MIN_PATTERN_M2[is_floor] and bare_m2 >= _MIN_PATTERN_SHARE * seen_m2
+    is_ample = bare_m2 >= max(_MIN_FLOOR_PATTERN_M2 if is_floor else _MIN_WALL_PATTERN_M2, _MIN_PATTERN_SHARE * seen_m2)
     repeat = find_repeat(detail, is_bare) if is_ample and contrast >= _MIN_CONTRAST else None
     if repeat:
         even = cv2.convertScaleAbs(cv2.transform(_ratios(surface, is_bare, _PATTERN_M), np.diag(colour)))

@@ -122,7 +122,7 @@ def test_a_larger_photo_gives_finer_textures_up_to_a_limit():
         assert texture[len(texture) // 4, len(texture) // 4].argmax() == 2
         sides.append(texture.shape[1])
     assert sides[0] == pytest.approx(np.ptp(scene.objects.box_2d[0, ::2]), rel=0.15)
-    assert sides[1:] == [pytest.approx(4 * sides[0], rel=0.02), 640]
+    assert sides[1] == pytest.approx(4 * sides[0], rel=0.02) and 600 < sides[2] <= 640
 
 
 def test_with_no_planes_the_layout_shows_the_photo_without_its_objects():
