@@ -30,7 +30,10 @@ def edited(scene: Scene, index: int, size_m: Any, kind: str | None, attributes: 
             objects = _resized(objects, index, _checked_size_m(size_m))
     except ValueError as error:
         raise InputError(f"{objects.names()[index]} can't be edited so: {error}.") from error
-    return scene.with_moved_objects(objects.with_voxels_of_meshes())
+    scene = scene.with_moved_objects(objects.with_voxels_of_meshes())
+    if size_m is not None and scene.intervals is not None:
+        scene.intervals.size_m[index] = objects.size_m[index, :, None]  # it is known now, so settling keeps it
+    return scene
 
 
 def _checked_size_m(size_m: Any) -> np.ndarray:

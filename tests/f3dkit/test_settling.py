@@ -185,6 +185,12 @@ def test_only_a_found_and_fairly_sure_repeat_is_dropped(score, count):
     assert len(settle(furnished(*sofas)).objects) == count
 
 
+def test_what_is_seen_in_the_next_room_is_not_dragged_into_this_one():
+    before = furnished(thing("sofa", (0, 0.4, -7), (2, 0.8, 0.9)), thing("chair", (1.8, 0.45, -5.2), CHAIR_M))
+    scene = settle(before)
+    assert corners(scene)[0] == near(corners(before)[0]) and bounds(scene)[1][1, 2] == near(-5, 0.01)
+
+
 def test_a_run_of_cabinets_lines_up():
     low, high = bounds(
         settle(
@@ -278,7 +284,8 @@ def test_an_edited_piece_keeps_its_support_its_back_and_what_it_carries():
     assert (scene.objects.voxels[1] != before.objects.voxels[1]).any() and (
         scene.objects.voxel_extent_m == scene.objects.size_m
     ).all()
-    assert scene.intervals.size_m[1, 1] == near((0.72, 1.125))
+    assert scene.intervals.size_m[1, 1] == near((0.9, 0.9)) and np.ptp(before.intervals.size_m[1, 1]) > 0.2
+    assert (settle(before.edited(4, size_m=(2.2, 0.7, 0.35))).objects.size_m[4] == (2.2, 0.7, 0.35)).all()
 
 
 def test_an_edit_changes_only_what_it_names():

@@ -21,7 +21,7 @@ class Surroundings(NamedTuple):
     points: np.ndarray  # (K, POINT_COUNT, 3)
     carrier: int  # the one of them that it must stand on, or -1
     walls_m: np.ndarray  # (W, 2, 2) segments in plan
-    may_be_beyond: bool  # on the far side of a wall
+    may_be_beyond: bool  # on the far side of a wall, as is a thing that is seen through a doorway
     limits_m: np.ndarray  # (2, 3) that its faces stay within
     size_limits_m: np.ndarray  # (2, 3)
 

@@ -15,7 +15,7 @@ from f3dkit.scene.support import Support
 
 _DEVIATIONS = 1.645  # from the middle of a 90% interval to its end
 _USUAL_REACH = 0.2  # in log, of the intervals of a scene that has none
-_OWN_DISTANCE_SHARE = 0.2  # of a distance's error. The rest is the scale of the whole scene, which parts nothing
+_OWN_DISTANCE_SHARE = 0.15  # of a distance's error. The rest is the scale of the whole scene, which parts nothing
 _OWN_SIZE_SHARE = 0.45  # of a size's error, for one face
 _ACROSS_SIGHT_M, _ACROSS_SIGHT_SHARE = 0.02, 0.01  # a length, and a share of the distance
 
@@ -42,7 +42,9 @@ def pieces_of(scene: Scene, T_world_camera: np.ndarray) -> list[Piece]:
         )
         is_matched = copies[models[row]] > 1 and piece.form == "free"
         # A design of another size must be built again, which a doubtful piece isn't worth.
-        piece.is_rigid = is_matched or (piece.design is not None and not piece.is_sure)
+        piece.is_rigid = (
+            is_matched or not piece.uncertainty.size_m.any() or (piece.design is not None and not piece.is_sure)
+        )
         piece.turn_to(float(yaws[row]))
         piece.rebuild()
         pieces.append(piece)

@@ -14,8 +14,8 @@ MODE_COUNT = 12
 
 _TURN = np.radians(5)
 _HIDDEN_FACE_GAIN = 4.0  # a face that looks away from the camera is this much freer than one seen edge on
-_OUTLINE_ERROR = 0.006  # in radians: how well the photo places an outline
-_SWEPT = 0.002  # in steradians, that any piece may sweep besides
+_OUTLINE_ERROR = 0.005  # in radians: how well the photo places an outline
+_SWEPT = 0.0015  # in steradians, that any piece may sweep besides
 _INWARD = np.array([[1.0], [-1.0]])
 
 

@@ -27,8 +27,8 @@ _OF_KINDS: dict[str, dict[str, tuple[Support, ...]]] = {
 }
 # Where else a class is found, and the cost of so unusual a place.
 _UNUSUAL: dict[str, dict[Support, float]] = {
-    "cabinet": {"surface": 2},
-    "bookshelf": {"surface": 2},
+    "cabinet": {"surface": 6},
+    "bookshelf": {"surface": 4},
     "picture": {"surface": 9, "floor": 9},
     "mirror": {"surface": 9, "floor": 4},
     "whiteboard": {"floor": 9},

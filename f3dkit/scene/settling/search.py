@@ -29,7 +29,6 @@ class Effort:
     trim_gain: float = 1.0  # what is trimmed off was inside something else, so it shows less than it seems to
     keeps_snaps: bool = True
     resizes: bool = True
-    leaves_room: bool = False  # a piece that is mostly in the next room may settle there
     starts: int = 3  # how many changes that fit are pared down
 
     def within(self, cost: float) -> Effort:
@@ -38,9 +37,9 @@ class Effort:
 
 USUAL = Effort(reach=4)
 FAR = Effort(reach=6)
-UTMOST = Effort(reach=10, least_size=0.35, trim_gain=5, keeps_snaps=False, leaves_room=True)
+UTMOST = Effort(reach=10, least_size=0.35, trim_gain=5, keeps_snaps=False)
 AT_ANY_COST = replace(UTMOST, reach=60)
-NUDGE = Effort(reach=3, leaves_room=True, resizes=False)
+NUDGE = Effort(reach=3, resizes=False)
 SLIGHT = Effort(reach=1.5, starts=1)
 
 
@@ -128,7 +127,7 @@ def _surroundings(piece: Piece, others: Sequence[Piece], enclosure: Enclosure, e
         points=np.array([other.points for other in near], np.float32).reshape(-1, POINT_COUNT, 3),
         carrier=near.index(piece.rests_on) if isinstance(piece.rests_on, Piece) and piece.rests_on in near else -1,
         walls_m=walls_m,
-        may_be_beyond=effort.leaves_room and is_beyond_walls(piece.box, walls_m),
+        may_be_beyond=is_beyond_walls(piece.box, walls_m),
         limits_m=limits_m,
         size_limits_m=np.array(
             [np.minimum(least_m * effort.least_size, piece.size_m), np.maximum(most_m, piece.size_m)]

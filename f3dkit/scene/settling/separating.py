@@ -10,9 +10,10 @@ from f3dkit.scene.settling.piece import HIGH, LOW, Piece
 from f3dkit.scene.settling.search import AT_ANY_COST, NUDGE, USUAL, UTMOST, blockers, cheapest_move, free
 
 _STUCK_COST = 2 * USUAL.reach**2  # stands for that of a piece that no usual move frees
-# The share of a repeat's box that lies within that of a surer piece. A plain box can be cut short, but a sofa can't.
-_KIN_SHAPE_SHARE, _REPEAT_SHARE = 0.45, 0.7
-_STUCK_SHARE = 0.25  # for a piece that only a long move would free
+# The least share of a repeat's box that lies within that of a surer piece.
+_KIN_SHARE, _CUT_KIN_SHARE = 0.45, 0.7  # of its kin; more for what comes in any length, and so can be cut short
+_STUCK_SHARE = 0.25  # of any class, for a piece that only a very long move would free
+_ANY_LENGTH = ("cabinet", "counter", "bookshelf", "window", "curtain", "picture", "mirror", "whiteboard")
 
 
 def separate(pieces: Sequence[Piece], enclosure: Enclosure) -> list[Piece]:
@@ -32,7 +33,7 @@ def fit_in(piece: Piece, placed: Sequence[Piece], enclosure: Enclosure) -> bool:
         if is_repeat(piece, placed):
             return False
         if np.isinf(free(piece, placed, enclosure, UTMOST)):
-            if is_repeat(piece, placed, _STUCK_SHARE):
+            if _share_within_surer(piece, placed) > _STUCK_SHARE:
                 return False
             if np.isinf(free(piece, placed, enclosure, AT_ANY_COST)):
                 free(piece, [], enclosure, USUAL, AT_ANY_COST)
@@ -51,15 +52,20 @@ def rebuild_clear(pieces: Sequence[Piece], placed: Sequence[Piece], enclosure: E
             piece.rebuild()
 
 
-def is_repeat(piece: Piece, others: Sequence[Piece], least_share: float = _REPEAT_SHARE) -> bool:
-    """Whether much of it fills the place of a surer piece. Given boxes all score 1, so none is a repeat."""
+def is_repeat(piece: Piece, others: Sequence[Piece]) -> bool:
+    """Whether much of it fills the place of a surer piece of its kin. Given boxes all score 1, so none is a repeat."""
+    least = _CUT_KIN_SHARE if piece.category in _ANY_LENGTH else _KIN_SHARE
+    return _share_within_surer(piece, [other for other in others if _kin(other) == _kin(piece)]) > least
+
+
+def _share_within_surer(piece: Piece, others: Sequence[Piece]) -> float:
+    """Of its box, within that of any one that it passes through."""
+    shares = [0.0]
     for other in blockers(piece, [other for other in others if other.score > piece.score]):
         bounds_m = piece.bounds_along(other)
         shared_m = np.minimum(bounds_m[HIGH], other.faces_m[HIGH]) - np.maximum(bounds_m[LOW], other.faces_m[LOW])
-        least = min(least_share, _KIN_SHAPE_SHARE if piece.form == "free" and _kin(piece) == _kin(other) else 1)
-        if (shared_m / (bounds_m[HIGH] - bounds_m[LOW])).prod() > least:
-            return True
-    return False
+        shares.append((shared_m / (bounds_m[HIGH] - bounds_m[LOW])).prod())
+    return max(shares)
 
 
 def _kin(piece: Piece) -> str:

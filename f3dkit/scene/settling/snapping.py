@@ -43,7 +43,7 @@ def _set_against(piece: Piece, face: Face, wall: Wall) -> None:
     if (
         not piece.held[face]
         and facing_m > _MIN_FACING * piece.size_m[across]
-        and -piece.size_m[axis] < gap_m < widest_m
+        and -piece.size_m[axis] / 2 < gap_m < widest_m
     ):
         trial = piece.copy()
         if bring(trial, face, ends_m[0, axis]) < _MAX_COST:
