@@ -23,6 +23,8 @@ def separate(pieces: Sequence[Piece], enclosure: Enclosure) -> list[Piece]:
     for piece in sorted(pieces, key=_precedence):
         if fit_in(piece, placed, enclosure):
             placed.append(piece)
+            for other in blockers(piece, placed):  # it is stuck, so they give way after all
+                free(other, placed, enclosure, USUAL, UTMOST)
     rebuild_clear(placed, placed, enclosure)
     return placed
 
@@ -61,7 +63,7 @@ def is_repeat(piece: Piece, others: Sequence[Piece]) -> bool:
 def _share_within_surer(piece: Piece, others: Sequence[Piece]) -> float:
     """Of its box, within that of any one that it passes through."""
     shares = [0.0]
-    for other in blockers(piece, [other for other in others if other.score > piece.score]):
+    for other in blockers(piece, [other for other in others if other.score > piece.score and not piece.is_placed]):
         bounds_m = piece.bounds_along(other)
         shared_m = np.minimum(bounds_m[HIGH], other.faces_m[HIGH]) - np.maximum(bounds_m[LOW], other.faces_m[LOW])
         shares.append((shared_m / (bounds_m[HIGH] - bounds_m[LOW])).prod())
