@@ -13,7 +13,7 @@ _APPLIANCES = ("stove", "washer", "refrigerator")
 _PARALLEL = np.radians(5)
 _GAP_M = 0.12  # between neighbours, that is closed
 _MAX_OVERLAP = 0.5  # of the narrower one's width
-_TOLERANCES_M = {FRONT: 0.15, BACK: 0.15, TOP: 0.1, BASE: 0.1}  # faces that differ by more were built that way
+_TOLERANCES_M = {FRONT: 0.2, BACK: 0.2, TOP: 0.1, BASE: 0.1}  # faces that differ by more were built that way
 
 
 def is_fitted(piece: Piece) -> bool:
