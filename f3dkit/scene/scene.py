@@ -15,6 +15,7 @@ from f3dkit.scene.room import Plane, Room, room_of
 MAX_LAYOUT_DEPTH_M = 20
 
 IntrinsicsSource = Literal["given", "exif", "estimated", "assumed"]
+ScaleSource = Literal["estimated", "depth", "camera-height", "ceiling-height", "length"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Scene:
     planes: tuple[Plane, ...] = ()
     intervals: Intervals | None = None
     warnings: tuple[SceneWarning, ...] = ()
+    scale_source: ScaleSource = "estimated"
 
     @property
     def room(self) -> Room | None:

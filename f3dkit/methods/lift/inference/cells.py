@@ -19,6 +19,7 @@ class Cells:
     rays: np.ndarray  # (n, 3) advancing one metre of depth each
     centres: np.ndarray  # (n, 2) x and y in tokens
     tokens: np.ndarray  # (n,) the token that each lies in
+    is_measured: bool = False  # its depth, and not predicted
 
     @property
     def points_m(self) -> np.ndarray:

@@ -9,6 +9,7 @@ from torch.nn import functional as F
 
 from data_tools.tables import Table
 from f3dkit.devices import to_array
+from f3dkit.methods.lift.inference.measured import MeasuredDepth
 from f3dkit.methods.lift.network.fronts import likeliest_front
 from f3dkit.methods.lift.network.geometry import level_axes
 from f3dkit.methods.lift.network.heads import LiftHeads
@@ -47,7 +48,7 @@ class Consensus:
     """Of one image."""
 
     def __init__(self, heads: LiftHeads, plain: RoomOutputs, mirror: RoomOutputs) -> None:
-        self._maps = heads.maps
+        self._all_heads, self._maps = heads, heads.maps
         self._heads, self._rooms, self._columns = heads.objects, (plain, mirror), plain.log_depth.shape[2]
         back = {name: getattr(mirror, name) for name in _SYMMETRIC} | {
             name: getattr(mirror, name).flip(2) for name in _MAPS
@@ -59,6 +60,10 @@ class Consensus:
         self.room = replace(
             plain, up=up, rays=rays, **{name: (getattr(plain, name) + own) / 2 for name, own in back.items()}
         )
+
+    def with_depth(self, measured: MeasuredDepth) -> Consensus:
+        plain, mirror = self._rooms
+        return Consensus(self._all_heads, measured.corrected(plain), measured.mirrored().corrected(mirror))
 
     def maps(self) -> tuple[Tensor, Tensor] | None:
         """(h, w) depths and (h, w, labels) probabilities, if the run has them."""

@@ -33,6 +33,7 @@ _LEAF_THICKNESS_M = 0.08  # at most, of a flat thing that is on no wall, such as
 _MIN_HEIGHT_M = 0.05
 _SHAPE_SAMPLES = 24
 _MAP_DEPTH_SHARE = 0.2  # of the way, in log, that a shape moves toward the map's depth
+_MEASURED_DEPTH_SHARE = 1
 _ZOOM_TO_WALL = (0.8, 1.25)  # the least and the most; beyond that, the piece's depth gives
 _MIN_ZOOM_INTO_VIEW = 0.7
 
@@ -71,7 +72,7 @@ class Placer:
         depth_m = shape_depth_m(rays @ axes_of(self.boxes.front_heading[row]).T, faces_m, voxels > OCCUPIED)
         if (is_hit := np.isfinite(depth_m)).sum() < _MIN_CELLS:
             return
-        zoom = np.median(self.cells.depth_m[own][is_hit] / depth_m[is_hit]) ** _MAP_DEPTH_SHARE
+        zoom = np.median(self.cells.depth_m[own][is_hit] / depth_m[is_hit]) ** (_MEASURED_DEPTH_SHARE if self.cells.is_measured else _MAP_DEPTH_SHARE)
         in_front = np.median(wall_hits(rays, self.shell.outline_m)[0][is_hit] / depth_m[is_hit])
         faces_m *= min(zoom, max(0.97 * in_front, _MIN_ZOOM_INTO_VIEW))
         self.boxes.set_faces(row, faces_m)

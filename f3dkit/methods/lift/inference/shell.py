@@ -16,6 +16,7 @@ from f3dkit.scene import MAX_LAYOUT_DEPTH_M, Plane
 _MIN_CEILING_TOKENS, _MIN_FLOOR_CELLS = 3, 20
 _ON_WALLS = ("wall", "picture", "whiteboard")  # their depth is the wall's; a door may be open, and glass has none
 _HIDDEN_WALL_WEIGHT = 0.8  # of a token's guess at the wall, beside one cell that shows it
+_HIDDEN_BESIDE_MEASURED = 0.1
 _FLOOR_MAP_SHARE = 0.5
 
 
@@ -54,7 +55,7 @@ def camera_height_m(room: RoomOutputs, cells: Cells | None) -> float:
     if cells is not None:
         drops_m = -cells.points_m[cells.chance_of("floor", "rug") > 0.8, 1]
         if (drops_m > 0).sum() >= _MIN_FLOOR_CELLS:
-            height_m *= (np.median(drops_m[drops_m > 0]) / height_m) ** _FLOOR_MAP_SHARE
+            height_m *= (np.median(drops_m[drops_m > 0]) / height_m) ** (1 if cells.is_measured else _FLOOR_MAP_SHARE)
     return float(height_m)
 
 
@@ -66,7 +67,7 @@ def fit_shell(room: RoomOutputs, cells: Cells | None, zoom: float, height_m: flo
     wall_points_m, weights = behind_objects(points_m, footprints), surfaces["wall"] ** 2
     if cells is not None:
         wall_points_m = np.r_[wall_points_m, cells.points_m]
-        weights = np.r_[_HIDDEN_WALL_WEIGHT * weights, cells.chance_of(*_ON_WALLS) ** 2]
+        weights = np.r_[(_HIDDEN_BESIDE_MEASURED if cells.is_measured else _HIDDEN_WALL_WEIGHT) * weights, cells.chance_of(*_ON_WALLS) ** 2]
     outline_m = fit_outline(wall_points_m, weights, phase(room.walls_phasor).item() / 4)
     sees_ceiling = len(ceiling_points_m) >= _MIN_CEILING_TOKENS
     ceiling_m = np.median(ceiling_points_m[:, 1]) if sees_ceiling else room.log_ceiling_height.exp().item() * zoom

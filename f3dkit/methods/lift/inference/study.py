@@ -18,6 +18,7 @@ from f3dkit.methods.lift.inference.designer import Designer
 from f3dkit.methods.lift.inference.detection import Detections, find_boxes
 from f3dkit.methods.lift.inference.floor import rest_on_floor
 from f3dkit.methods.lift.inference.footprints import rivalry_of_boxes, without_repeats
+from f3dkit.methods.lift.inference.measured import MeasuredDepth
 from f3dkit.methods.lift.inference.placing import Placer
 from f3dkit.methods.lift.inference.scale import standard_zoom
 from f3dkit.methods.lift.inference.shapes import voxels
@@ -27,6 +28,7 @@ from f3dkit.methods.lift.network.carver import OrientedBoxes
 from f3dkit.methods.lift.network.geometry import level_axes
 from f3dkit.methods.lift.network.room import CELLS_PER_TOKEN
 from f3dkit.scene import Intervals, IntrinsicsSource, Scene, SceneObjects
+from f3dkit.scene.scaling import narrowed
 
 if TYPE_CHECKING:
     from f3dkit.methods.lift.inference.model import Lift
@@ -77,6 +79,20 @@ class LiftStudy:
         best_first = np.argsort(-scene.objects.score, kind="stable")
         return scene.with_objects(best_first[: (scene.objects.score >= min_score).sum()])
 
+    @torch.inference_mode()
+    def with_depth(self, depth_m: np.ndarray) -> LiftStudy:
+        if self._cells is None:
+            raise ValueError("only a run with whole_room=true can use a depth map")
+        measured = MeasuredDepth.of(depth_m, self._cells, self._camera, self._axes[1])
+        consensus = self._consensus.with_depth(measured)
+        study = LiftStudy(self._model, self._tokens, consensus, self._camera, self._source, self.looks_like_a_room)
+        study._cells = study._cells and replace(study._cells, depth_m=measured.depth_m.ravel(), is_measured=True)
+        return study
+
+    @property
+    def _is_measured(self) -> bool:
+        return self._cells is not None and self._cells.is_measured
+
     def cues(self, boxes: np.ndarray) -> dict[str, np.ndarray]:
         return {}
 
@@ -121,7 +137,7 @@ class LiftStudy:
         if min_score is not None:
             found = replace(found, score=without_repeats(found.score, self._rivalry_of_shapes(found), footprints))
             rows = np.argsort(-found.score, kind="stable")[: (found.score >= min_score).sum()]
-        zoom = (height_m / own_height_m) ** (1 if cells is None else _OBJECTS_SHARE)
+        zoom = (height_m / own_height_m) ** (1 if cells is None else _OBJECTS_SHARE * (not cells.is_measured))
         boxes, height_m = boxes.zoomed(own_height_m * zoom / height_m), own_height_m * zoom
         cells = cells and cells.zoomed(zoom)
         shell = fit_shell(
@@ -199,7 +215,7 @@ class LiftStudy:
         return grids
 
     def _standard_zoom(self, found: Detections, boxes: UprightBoxes, shell: Shell) -> float:
-        if self._cells is None:
+        if self._cells is None or self._is_measured:
             return 1
         counts = (found.score >= SURE) & (found.box_2d[:, 1] > 1)  # its top is in view
         tops_m = boxes.centre_m[:, 1] + boxes.size_m[:, 1] / 2 + shell.camera_height_m
@@ -225,4 +241,4 @@ class LiftStudy:
         if not narrowest <= view_deg <= widest:
             message = f"The photo spans {view_deg}°, and the model learned from {narrowest}° to {widest}°."
             scene = scene.with_warning("lens-out-of-range", f"{message} Distances may be further off than stated.")
-        return scene
+        return narrowed(scene, "depth") if self._is_measured else scene
