@@ -39,6 +39,24 @@ def _formats(_context: click.Context, _parameter: click.Parameter, text: str) ->
 )
 @click.option("--formats", default=",".join(DEFAULT_FORMATS), callback=_formats, help=f"Any of {', '.join(SUFFIXES)}.")
 @click.option("--force", is_flag=True, help="Reconstruct even a photo that doesn't look like a room.")
+@click.option("--camera-height", type=float, metavar="M", help="Above the floor. It sets the scale.")
+@click.option("--ceiling-height", type=float, metavar="M", help="Above the floor. It sets the scale, if it is in view.")
+@click.option(
+    "--length",
+    nargs=5,
+    type=float,
+    metavar="X1 Y1 X2 Y2 M",
+    help="Two pixels, and the distance between what they show.",
+)
+@click.option(
+    "--depth",
+    type=click.Path(exists=True, path_type=Path),
+    metavar="FILE_OR_FOLDER",
+    help="Depth maps, matched to photos by stem: integer millimetres, or float metres.",
+)
+@click.option(
+    "--depth-scale", type=click.FloatRange(0, min_open=True), metavar="M", help="Metres in one unit of depth."
+)
 @options.shapes
 @click.option(
     "--library",
@@ -58,6 +76,11 @@ def predict(
     min_score: float | None,
     formats: set[str],
     force: bool,
+    camera_height: float | None,
+    ceiling_height: float | None,
+    length: tuple[float, ...] | None,
+    depth: Path | None,
+    depth_scale: float | None,
     shapes: str,
     library: Path | None,
     settle: bool,
@@ -70,8 +93,17 @@ def predict(
     from f3dkit.export import index, summary
     from f3dkit.predict import files
     from f3dkit.predict.boxes_file import BoxesFile
+    from f3dkit.predict.depth_files import DepthFiles
+    from f3dkit.scene.scaling import Measurements
 
+    Measurements(camera_height, ceiling_height, length)  # a bad one is refused once, and not for each photo
+    if depth_scale and not depth:
+        raise click.UsageError("--depth-scale needs --depth.")
     photos = files.find_photos(inputs)
+    depths = DepthFiles(depth, photos) if depth else None
+    photos = depths.photos if depths else photos
+    if length and len(photos) > 1:
+        raise click.UsageError("--length names pixels of one photo, so give only that one.")
     keys = files.PhotoKeys(photos)
     boxes = BoxesFile(boxes_path) if boxes_path else None
     if boxes and len({photo.name for photo in photos}) < len(photos):
@@ -86,7 +118,18 @@ def predict(
         try:
             photo = read_photo(path)
             given = boxes.boxes_for(path) if boxes else None
-            scene = predictor.predict(photo, intrinsics, given, min_score, force=force)
+            scene = predictor.predict(
+                photo,
+                intrinsics,
+                given,
+                min_score,
+                force=force,
+                camera_height_m=camera_height,
+                ceiling_height_m=ceiling_height,
+                length=length,
+                depth=depths.of(path) if depths else None,
+                depth_scale=depth_scale,
+            )
         except InputError as error:
             message = str(error) if str(error).startswith(str(path)) else f"{path}: {error}"
             failures.append(path.name + message.removeprefix(str(path)))

@@ -18,7 +18,7 @@ from f3dkit.export.picture import from_above, over_photo, plan_bounds, scaled_ph
 from f3dkit.methods import load_model
 from f3dkit.predict.files import PhotoKeys, find_photos
 from f3dkit.predict.finishing import finished
-from f3dkit.predict.predictor import photo_camera
+from f3dkit.predict.observation import Observation
 from f3dkit.runs import Run
 from f3dkit.scene import Plane, Scene, SceneObjects
 
@@ -55,9 +55,7 @@ class Comparer:
             except InputError as error:
                 self.failures.append(str(error))
                 continue
-            studies = {
-                name: model.study(photo.pixels, *photo_camera(photo, None)) for name, model in self._models.items()
-            }
+            studies = {name: Observation.read(photo).studied_by(model) for name, model in self._models.items()}
             scenes = {
                 name: finished(study.find(self._models[name].default_min_score)) for name, study in studies.items()
             }

@@ -1,6 +1,6 @@
 """What prediction and evaluation need of any trained model."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -24,6 +24,12 @@ class Study(Protocol):
 
     def cues(self, boxes: np.ndarray) -> dict[str, np.ndarray]:
         """Each box's map of each geometric cue that the model estimates."""
+
+
+@runtime_checkable
+class ReadsDepth(Protocol):
+    def with_depth(self, depth_m: np.ndarray) -> Study:
+        """(H, W) of the photo's proportions, zero at holes. Raises ValueError if that can't be the photo's depth."""
 
 
 class Model(Protocol):

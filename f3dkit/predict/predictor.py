@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
@@ -10,16 +11,17 @@ import numpy as np
 import torch
 
 from data_tools.errors import InputError
-from data_tools.frames import Camera
-from data_tools.photos import Photo, PhotoLike, is_photo_like, read_photo
+from data_tools.photos import Photo, PhotoLike, is_photo_like
 from data_tools.taxonomy import ALL_CLASSES
 from f3dkit.methods import load_model
 from f3dkit.predict.boxes_file import GivenBox, category_name, checked_boxes, unknown_class_message
 from f3dkit.predict.finishing import SHAPES, finished
-from f3dkit.predict.intrinsics import Intrinsics, given_camera, is_one_camera, unusual_camera_message
+from f3dkit.predict.intrinsics import Intrinsics, is_one_camera, unusual_camera_message
 from f3dkit.predict.model import Study
+from f3dkit.predict.observation import DepthLike, Observation
 from f3dkit.runs import Run
-from f3dkit.scene import IntrinsicsSource, Scene
+from f3dkit.scene import Scene
+from f3dkit.scene.scaling import Measurements, scaled_to
 
 if TYPE_CHECKING:
     from f3dkit.library import Library
@@ -58,6 +60,11 @@ class Predictor:
         min_score: float | None = None,
         *,
         force: bool = False,
+        camera_height_m: float | None = None,
+        ceiling_height_m: float | None = None,
+        length: Sequence[float] | None = None,
+        depth: DepthLike | None = None,
+        depth_scale: float | None = None,
     ) -> Scene:
         """`photo` is a path, a file's bytes, an open file, a PIL image or an RGB array.
 
@@ -65,14 +72,18 @@ class Predictor:
         {"box_2d": [x1, y1, x2, y2], "category": optional}, the scene has one object per box, in order. Otherwise it has
         the objects found with at least `min_score`, best first, and a photo that doesn't look like a room raises
         `NotARoomError`, unless `force` is set.
+
+        Either height sets the scale, as does a `length` of x1, y1, x2, y2 in pixels and then metres, or a `depth` map.
+        Its integers are millimetres and its floats metres, unless `depth_scale` gives the metres in one unit.
         """
         _check_options(min_score, force)
-        photo, model = read_photo(photo), self._model
+        measurements = Measurements(camera_height_m, ceiling_height_m, length)
+        observation = Observation.read(photo, intrinsics, depth, depth_scale)
+        photo, camera, model = observation.photo, observation.camera, self._model
         given = None if boxes is None else checked_boxes(boxes, *photo.pixels.shape[1::-1])
         if given is None and not model.can_detect:
             raise InputError(f"The run {self.run.name} can't find objects before stage 2. Train on, or give boxes.")
-        camera, source = photo_camera(photo, intrinsics)
-        study = model.study(photo.pixels, camera, source)
+        study = observation.studied_by(model)
         if not study.looks_like_a_room and given is None and not force:
             raise NotARoomError(
                 f"{photo.name} doesn't look like a room. Use --force (force=True in Python) to go on anyway."
@@ -81,6 +92,7 @@ class Predictor:
             scene = study.find(model.default_min_score if min_score is None else float(min_score))
         else:
             scene = self._from_boxes(study, given)
+        scene = scaled_to(scene, measurements)
         if self.library:
             from f3dkit.library.encoder import reusable_tokens
 
@@ -102,8 +114,12 @@ class Predictor:
         min_score: float | None = None,
         *,
         force: bool = False,
+        camera_height_m: float | None = None,
+        ceiling_height_m: float | None = None,
+        depth: Sequence[DepthLike | None] | None = None,
+        depth_scale: float | None = None,
     ) -> list[Scene]:
-        """`intrinsics` are those of all the photos, or a list with each one's. `boxes` has each one's."""
+        """`intrinsics` are those of all the photos, or a list with each one's. `boxes` and `depth` list each one's."""
         _check_options(min_score, force)
         if not _is_batch(photos):
             raise InputError(f"photos is a list of photos, not {type(photos).__name__}.")
@@ -116,7 +132,14 @@ class Predictor:
             raise InputError(
                 f"For {len(photos)} photos, there are {len(cameras)} intrinsics and {len(boxes)} box lists."
             )
-        return [self.predict(*own, min_score, force=force) for own in zip(photos, cameras, boxes, strict=True)]
+        depths = [None] * len(photos) if depth is None else depth
+        if not isinstance(depths, list | tuple) or len(depths) != len(photos):
+            raise InputError(f"For {len(photos)} photos, depth is a list with each one's depth map.")
+        predict = partial(self.predict, force=force, camera_height_m=camera_height_m, ceiling_height_m=ceiling_height_m)
+        return [
+            predict(*own, min_score, depth=own_depth, depth_scale=None if own_depth is None else depth_scale)
+            for *own, own_depth in zip(photos, cameras, boxes, depths, strict=True)
+        ]
 
     @overload
     def __call__(self, photo: PhotoLike | Photo, *options: Any, **named: Any) -> Scene: ...
@@ -134,15 +157,6 @@ class Predictor:
             if name and classes and name not in classes:
                 scene = scene.with_warning("unknown-class", unknown_class_message(name, classes))
         return scene
-
-
-def photo_camera(photo: Photo, intrinsics: Intrinsics | None) -> tuple[Camera | None, IntrinsicsSource]:
-    height, width, _ = photo.pixels.shape
-    if intrinsics is not None:
-        return given_camera(intrinsics, width, height), "given"
-    if photo.exif_focal_px:
-        return Camera.centred(width, height, photo.exif_focal_px), "exif"
-    return None, "assumed"
 
 
 def _opened_library(path: Path, own_classes: tuple[str, ...]) -> Library:

@@ -18,7 +18,7 @@ from f3dkit.scene.design_fields import design_fields, read_design
 from f3dkit.scene.library_fields import library_arrays, library_fields, read_library_models
 from f3dkit.scene.objects import Intervals, SceneObjects
 from f3dkit.scene.room import Plane, Room, room_of
-from f3dkit.scene.scene import Scene, SceneWarning
+from f3dkit.scene.scene import ScaleSource, Scene, SceneWarning
 from f3dkit.scene.support import read_supports, support_fields
 
 FORMAT_VERSION = 1
@@ -41,6 +41,7 @@ _Fields = Mapping[str, tuple[str, tuple[int, ...]]]
 class _OptionalFields(TypedDict):
     planes: NotRequired[tuple[Plane, ...]]
     room: NotRequired[Room | None]
+    scale_source: NotRequired[ScaleSource]
     warnings: NotRequired[tuple[SceneWarning, ...]]
 
 
@@ -65,6 +66,7 @@ def write_scene(scene: Scene, json_path: Path) -> list[Path]:
         "objects": rows,
         "planes": list(map(asdict, scene.planes)),
         "room": (room := scene.room) and asdict(room),
+        "scale_source": scene.scale_source,
         "warnings": list(map(asdict, scene.warnings)),
     }
     write_text(json_path, json.dumps(document, indent=1, allow_nan=False))
@@ -102,7 +104,8 @@ def read_scene(json_path: Path, needs_arrays: bool) -> Scene:
         if up is not None and not _is_unit_vector(up):
             raise ValueError("camera.up is not a unit vector")
         up = up and tuple(map(float, up))
-        return Scene(camera, source, objects, arrays["layout_depth"], up, planes, intervals, warnings)
+        scale_source = optional.get("scale_source", "estimated")
+        return Scene(camera, source, objects, arrays["layout_depth"], up, planes, intervals, warnings, scale_source)
     except (OSError, BadZipFile, EOFError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{json_path} and its .npz can't be read as a scene: {explain(error)}") from error
 

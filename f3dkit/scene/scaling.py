@@ -38,15 +38,21 @@ class Measurements:
     length: Sequence[float] | np.ndarray | None = None  # x1, y1, x2, y2 in pixels, and the distance between
 
     def __post_init__(self) -> None:
-        is_listed = isinstance(self.length, tuple | list | np.ndarray) and np.shape(np.array(self.length, object)) == (5,)
+        is_listed = isinstance(self.length, tuple | list | np.ndarray) and np.shape(np.array(self.length, object)) == (
+            5,
+        )
         if self.length is not None and not (is_listed and all(map(_is_number, self.length))):
             raise InputError(f"length is x1, y1, x2, y2 in pixels and then metres, not {reprlib.repr(self.length)}.")
         for name, value_m in self.values_m().items():
             least_m, most_m = _LIMITS_M[name]
             if not _is_number(value_m) or not least_m <= value_m <= most_m:
-                raise InputError(f"The {_spoken(name)} is in metres, from {least_m} to {most_m}, not {reprlib.repr(value_m)}.")
+                raise InputError(
+                    f"The {_spoken(name)} is in metres, from {least_m} to {most_m}, not {reprlib.repr(value_m)}."
+                )
         if self.camera_height_m and self.ceiling_height_m and self.camera_height_m >= self.ceiling_height_m:
-            raise InputError(f"A camera at {self.camera_height_m:g} m isn't below a ceiling at {self.ceiling_height_m:g} m.")
+            raise InputError(
+                f"A camera at {self.camera_height_m:g} m isn't below a ceiling at {self.ceiling_height_m:g} m."
+            )
 
     def values_m(self) -> dict[ScaleSource, float]:
         """Those that are given, the most telling first."""
@@ -124,7 +130,9 @@ def _length_m(scene: Scene, pixels: np.ndarray) -> float:
     x, y = (pixels * (columns / camera.width, rows / camera.height)).astype(int).clip(0, (columns - 1, rows - 1)).T
     depths_m = scene.layout_depth_m[y, x].astype(float)
     meshes = [
-        mesh.moved(objects.T_camera_object(index)) for index in range(len(objects)) if (mesh := objects.modelled_mesh(index))
+        mesh.moved(objects.T_camera_object(index))
+        for index in range(len(objects))
+        if (mesh := objects.modelled_mesh(index))
     ]
     if meshes:
         hits = RayCaster(join(meshes)).first_hits(np.zeros(3), rays.reshape(-1, 3))

@@ -14,9 +14,9 @@ _USUAL_MEDIAN_M = (0.3, 20)  # of a photo of a room
 _PROPORTION_TOLERANCE = 0.02
 
 
-def read_depth_m(path: Path, metres_per_unit: float | None = None) -> np.ndarray:
+def read_depth_m(source: Path | np.ndarray, metres_per_unit: float | None = None) -> np.ndarray:
     """(H, W), zero at holes. Without `metres_per_unit`, integers are millimetres and floats are metres."""
-    stored, is_palette = _read_plane(path)
+    stored, is_palette = _read_plane(source)
     if is_palette:
         raise ValueError("it is a picture with a palette, not a map of depths")
     if stored.dtype.itemsize == 1 and metres_per_unit is None:
@@ -57,12 +57,14 @@ def resampled(plane: np.ndarray, width: int, height: int) -> np.ndarray:
     return cv2.resize(plane, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
 
 
-def _read_plane(path: Path) -> tuple[np.ndarray, bool]:
+def _read_plane(source: Path | np.ndarray) -> tuple[np.ndarray, bool]:
     """One number a pixel, and whether they are a palette's indices."""
-    if path.suffix.lower() == ".npy":
-        stored, is_palette = np.squeeze(np.load(path, allow_pickle=False)), False
+    if isinstance(source, np.ndarray):
+        stored, is_palette = np.squeeze(source), False
+    elif source.suffix.lower() == ".npy":
+        stored, is_palette = np.squeeze(np.load(source, allow_pickle=False)), False
     else:
-        with Image.open(path) as image:
+        with Image.open(source) as image:
             stored, is_palette = np.asarray(image), image.mode == "P"
     if stored.ndim == 3 and stored.shape[2] in (2, 3, 4):
         colours = stored[..., : 1 if stored.shape[2] == 2 else 3]  # without alpha

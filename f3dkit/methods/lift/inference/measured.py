@@ -39,7 +39,9 @@ class MeasuredDepth:
         predicted, measured = np.log(cells.depth_m).reshape(cells.shape), _log_depth_of_cells(depth_m, *cells.shape)
         is_known = np.isfinite(measured) & (cells.chance_of("window", "mirror") < 0.5).reshape(cells.shape)
         if is_known.mean() < _MIN_MEASURED_SHARE:
-            raise ValueError(f"it has a depth for under {_MIN_MEASURED_SHARE:.0%} of the photo, windows and mirrors aside")
+            raise ValueError(
+                f"it has a depth for under {_MIN_MEASURED_SHARE:.0%} of the photo, windows and mirrors aside"
+            )
         residual = np.where(is_known, measured - predicted, 0)
         log_scale = np.median(residual[is_known])
         if agreement(measured, predicted, is_known) < _MIN_AGREEMENT:

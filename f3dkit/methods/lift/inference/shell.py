@@ -67,7 +67,10 @@ def fit_shell(room: RoomOutputs, cells: Cells | None, zoom: float, height_m: flo
     wall_points_m, weights = behind_objects(points_m, footprints), surfaces["wall"] ** 2
     if cells is not None:
         wall_points_m = np.r_[wall_points_m, cells.points_m]
-        weights = np.r_[(_HIDDEN_BESIDE_MEASURED if cells.is_measured else _HIDDEN_WALL_WEIGHT) * weights, cells.chance_of(*_ON_WALLS) ** 2]
+        weights = np.r_[
+            (_HIDDEN_BESIDE_MEASURED if cells.is_measured else _HIDDEN_WALL_WEIGHT) * weights,
+            cells.chance_of(*_ON_WALLS) ** 2,
+        ]
     outline_m = fit_outline(wall_points_m, weights, phase(room.walls_phasor).item() / 4)
     sees_ceiling = len(ceiling_points_m) >= _MIN_CEILING_TOKENS
     ceiling_m = np.median(ceiling_points_m[:, 1]) if sees_ceiling else room.log_ceiling_height.exp().item() * zoom

@@ -85,7 +85,7 @@ class LiftStudy:
             raise ValueError("only a run with whole_room=true can use a depth map")
         measured = MeasuredDepth.of(depth_m, self._cells, self._camera, self._axes[1])
         consensus = self._consensus.with_depth(measured)
-        study = LiftStudy(self._model, self._tokens, consensus, self._camera, self._source, self.looks_like_a_room)
+        study = LiftStudy(self._model, self.tokens, consensus, self._camera, self._source, self.looks_like_a_room)
         study._cells = study._cells and replace(study._cells, depth_m=measured.depth_m.ravel(), is_measured=True)
         return study
 
