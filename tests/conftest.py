@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+import f3dkit
 from data_tools import settings
 from data_tools.dataset import Dataset
+from data_tools.errors import InputError
 from data_tools.store.workspace import Workspace
 from f3dkit import methods
 from f3dkit.cli import f3d as command
@@ -45,6 +47,14 @@ def prepared(tmp_path_factory):
 @pytest.fixture(scope="session")
 def dataset(prepared):
     return Dataset(Workspace(prepared))
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    try:
+        return f3dkit.load(device="cpu")
+    except InputError as error:  # the backbone is a download
+        pytest.skip(str(error))
 
 
 @pytest.fixture

@@ -44,14 +44,6 @@ def lifted(prepared, tmp_path_factory):
     return root
 
 
-@pytest.fixture(scope="module")
-def shipped():
-    try:
-        return f3dkit.load(device="cpu")
-    except InputError as error:  # the backbone is a download
-        pytest.skip(str(error))
-
-
 def test_the_level_frame():
     axes = level_axes(torch.nn.functional.normalize(torch.tensor([0.1, -1, -0.3]), dim=0))
     torch.testing.assert_close(axes @ axes.T, torch.eye(3))
