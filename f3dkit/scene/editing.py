@@ -28,12 +28,22 @@ def edited(scene: Scene, index: int, size_m: Any, kind: str | None, attributes: 
         objects = _redesigned(objects, index, kind, attributes)
         if size_m is not None:
             objects = _resized(objects, index, _checked_size_m(size_m))
+        if attributes:
+            _check_built(objects.design[index], objects.size_m[index], attributes)
     except ValueError as error:
         raise InputError(f"{objects.names()[index]} can't be edited so: {error}.") from error
     scene = scene.with_moved_objects(objects.with_voxels_of_meshes())
     if size_m is not None and scene.intervals is not None:
         scene.intervals.size_m[index] = objects.size_m[index, :, None]  # it is known now, so settling keeps it
     return scene
+
+
+def _check_built(design: Design, size_m: np.ndarray, named: Mapping[str, Any]) -> None:
+    """A builder passes over what doesn't suit the size or the other attributes, but a user must be told."""
+    built = design.completed(size_m).attributes
+    for name in named.keys() & design.attributes.keys():
+        if built.get(name) != named[name]:
+            raise ValueError(f"{name}={named[name]!r} doesn't suit its size and its other attributes")
 
 
 def _checked_size_m(size_m: Any) -> np.ndarray:

@@ -1,6 +1,8 @@
 """Designs in a scene's JSON, and edits to them."""
 
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ import pytest
 from data_tools.errors import InputError
 from data_tools.frames import Camera
 from data_tools.synth.designs import Design
+from data_tools.synth.furniture.kinds import KINDS
 from data_tools.voxels import voxelize
 from f3dkit.export.surfaces import object_meshes
 from f3dkit.scene import Scene, SceneObjects
@@ -66,3 +69,16 @@ def test_what_is_left_over_from_another_kind_or_class_is_dropped(edited):
 def test_a_bad_edit_is_named_with_what_is_allowed(edited, fields, message):
     with pytest.raises(InputError, match=rf"a\.json.*objects\.0.*{message}"):
         edited(**fields)
+
+
+def test_an_edit_that_would_not_be_built_is_refused(edited):
+    scene = edited(category="wardrobe", kind="hinged", attributes={}, lengths={}, size=[3, 2, 0.6])
+    assert scene.edited(0, doors=5).objects.design[0].attributes["doors"] == 5
+    with pytest.raises(InputError, match="doors=1 doesn't suit its size"):
+        scene.edited(0, doors=1)
+
+
+def test_the_manual_lists_every_kind_and_attribute():
+    rows = [row for row in (Path(__file__).parents[2] / "docs/furniture.md").read_text().splitlines() if "| `" in row]
+    listed = [re.findall(r"`(\w+)`", row) for row in rows[-len(KINDS) :]]
+    assert sorted(listed) == sorted([kind.name, *kind.options] for kind in KINDS)

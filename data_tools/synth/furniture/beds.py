@@ -8,6 +8,7 @@ from data_tools.synth.furniture.kind import NO_OR_YES, YES_OR_NO, Kind
 from data_tools.synth.parts import Parts
 
 _BEDDING_M, _LOWEST_DECK_M = 0.42, 0.14
+_DUVET_CORNER_M = 0.06  # by which the mattress must keep in, not to show through the duvet's round corners
 _BOARDS = ("panel", "slats", "ladder")
 
 
@@ -164,7 +165,8 @@ def _ends(
 def _bedding(p: Parts, rng: Choices, width: float, length: float, deck: float, drape: bool = True) -> None:
     """A mattress, a duvet and pillows."""
     top = deck + rng.uniform(0.16, 0.28)
-    p.box("sheet", width, (deck - 0.01, top), length, 0.05)
+    tuck = _DUVET_CORNER_M * rng.to_measure
+    p.box("sheet", width - tuck, (deck - 0.01, top), (-length / 2, length / 2 - 2 * tuck), 0.05)
     if rng.chance(0.9):
         hem = max(top - (rng.uniform(0.15, 0.55) if drape else 0.12), 0.04)
         spread, start = rng.uniform(0.08, 0.16) if drape else 0.03, rng.pick((0.02, rng.uniform(0.35, 0.7)))

@@ -67,7 +67,8 @@ class LiftMethod(Method[LiftRecipe]):
 
         recipe = training.run.record.recipe_as(LiftRecipe)
         ensure_features(training.workspace, recipe, training.device)
-        ensure_truth_maps(training.workspace, recipe)
+        if stage != "kinds":
+            ensure_truth_maps(training.workspace, recipe)
 
     def task(self, training: Training, stage: str) -> Task:
         from f3dkit.methods.lift.training.carving import carving_task

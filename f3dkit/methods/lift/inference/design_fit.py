@@ -20,6 +20,7 @@ _MOST_KINDS = 3
 _STEP = 0.3  # of a length's range
 _MIN_GAIN = 0.003
 _MOST_RAYS = 400
+_DEPTH_TOLERANCE = 0.2  # a share of the map's depth; a surface that is this far off counts as half a hit
 _IN_FRONT = 0.9  # a cell that is nearer than this share of the shape's depth may hide it
 
 
@@ -43,7 +44,8 @@ class Outline:
     def iou(self, grid: np.ndarray) -> float:
         depth_m = shape_depth_m(self.rays, self.faces_m, grid)
         would_show = self.depth_m > _IN_FRONT * depth_m
-        return float(self.own @ np.isfinite(depth_m) / max(self.own.sum() + would_show @ (1 - self.own), 1))
+        agrees = 1 / (1 + ((depth_m / self.depth_m - 1) / _DEPTH_TOLERANCE) ** 2)
+        return float(self.own @ agrees / max(self.own.sum() + would_show @ (1 - self.own), 1))
 
 
 def fitted_design(description: Description, size_m: np.ndarray, voxels: np.ndarray, outline: Outline | None) -> Design:

@@ -159,10 +159,6 @@ class LiftStudy:
         if self._model.describer:
             designer = Designer(self._model.describer, self.tokens, cells and cells.zoomed(zoom))
             designs = designer.designs(self._names(found), found.box_2d, boxes, grids, masks, found.score >= SURE)
-        elif cells:
-            from data_tools.synth.designs import Design, kinds_of
-
-            designs[:] = [next((Design(n, k.name) for k in kinds_of(n)), None) for n in self._names(found)]
         objects = SceneObjects(
             category=np.array(self._names(found), str),
             score=found.score,
