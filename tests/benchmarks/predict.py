@@ -21,9 +21,9 @@ from f3dkit.predict.files import find_photos
 from tests.benchmarks.timing import report, seconds
 
 
-def to_json(predictor, path, out):
+def to_files(predictor, path, out, formats=("json",)):
     photo = read_photo(path)
-    export(predictor(photo), photo, out, path.stem, {"json"})
+    export(predictor(photo), photo, out, path.stem, formats)
 
 
 @click.command()
@@ -31,21 +31,23 @@ def to_json(predictor, path, out):
 @click.option("--count", default=40, help="Photos to time.")
 @click.option("--factored3d", "run", help="A run to time too. It sees the photos at its own training size.")
 def main(folder, count, run):
-    predictor, ours, bare = f3dkit.load(device="cpu"), [], []
+    predictor, ours, with_glb, bare = f3dkit.load(device="cpu"), [], [], []
     vit = Backbone(predictor.run.record.recipe.backbone).on(torch.device("cpu"), "auto").vit
     other, theirs = run and f3dkit.load(run, device="cpu"), []
     with tempfile.TemporaryDirectory() as out:
         for path in find_photos([folder])[: count + 1]:  # the first one warms up
-            ours.append(seconds(to_json, predictor, path, out))
-            theirs += [seconds(to_json, other, path, out)] if other else []
+            ours.append(seconds(to_files, predictor, path, out))
+            with_glb.append(seconds(to_files, predictor, path, out, ("json", "glb")))
+            theirs += [seconds(to_files, other, path, out)] if other else []
 
             columns, rows = grid_for(*read_photo(path).pixels.shape[1::-1], predictor.run.record.recipe.tokens)
             pixels, start = torch.randn(1, 3, rows * PATCH_PX, columns * PATCH_PX), time.perf_counter()
             with torch.inference_mode(), autocast(torch.device("cpu"), "auto"):
                 vit.forward_features(pixels)
             bare.append(time.perf_counter() - start)
-    ours_s, bare_s = (sum(times[1:]) / (len(times) - 1) for times in (ours, bare))
+    ours_s, glb_s, bare_s = (sum(times[1:]) / (len(times) - 1) for times in (ours, with_glb, bare))
     print(f"File to JSON: {ours_s:.3f} s a photo. Backbone alone: {bare_s:.3f} s. Ratio: {ours_s / bare_s:.2f}.")
+    print(f"File to JSON and GLB: {glb_s:.3f} s a photo, and {max(with_glb[1:]):.3f} s at most.")
     if other:
         report("lift", ours_s, "factored3d", sum(theirs[1:]) / (len(theirs) - 1))
     print(f"Peak memory, with a second backbone: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB")
