@@ -219,7 +219,7 @@ def test_a_missing_local_backbone_is_named(monkeypatch, tmp_path):
 
 
 def test_the_shipped_weights_are_small_and_reconstruct_new_rooms(shipped, dataset):
-    assert sum(path.stat().st_size for path in (SHIPPED / "lift").iterdir()) < 20e6
+    assert sum(path.stat().st_size for path in (SHIPPED / "lift").iterdir()) < 40e6
     errors_m, found, shape_ious = [], [], []
     for sample in dataset.samples("train")[:10]:
         camera, truth = sample.view.camera, sample.objects

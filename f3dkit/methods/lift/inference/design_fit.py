@@ -14,7 +14,7 @@ from f3dkit.methods.lift.inference.placing import shape_depth_m
 from f3dkit.scene import OCCUPIED
 
 _OUTLINE_WEIGHT = 0.5  # beside the grid's 1
-_CHANCE_WEIGHT = 0.06  # what a kind's log chance is worth in overlap
+_CHANCE_WEIGHT = 0.15  # what a kind's log chance is worth in overlap
 _MIN_ODDS = 0.1  # of a kind against the likeliest, for it to be tried
 _MOST_KINDS = 3
 _STEP = 0.3  # of a length's range

@@ -6,7 +6,7 @@ from scipy.spatial.distance import pdist
 
 _COME_IN_SETS = ("chair", "stool")
 _SIZE_WEIGHT = 0.5  # of the mean difference of two log sizes, beside the cosine distance of two looks
-_MAX_DISTANCE = 0.3
+_MAX_DISTANCE = 0.65
 
 
 def matching_sets(names: list[str], looks: np.ndarray, size_m: np.ndarray, may_match: np.ndarray) -> list[list[int]]:
