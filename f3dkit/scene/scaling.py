@@ -20,12 +20,13 @@ _MAX_DISAGREEMENT = 1.3  # between the scales that two measurements give
 _MIN_CEILING_SHARE = 0.01  # of the photo, for the ceiling's height to be more than a guess
 _MIN_LENGTH_SHARE = 0.03  # of the photo's longer side, between a length's ends
 _AIM_SHARE = 0.012  # of that side: a pixel this near a thing's edge is taken to be on it
-# What is left of the intervals, in log: of distance, and of size.
+# What is left of the intervals, in log: of distance, and of size. Set on generated validation views, but for a ceiling
+# and a length, which are taken to tell less than the camera's height.
 NARROWING: dict[ScaleSource, tuple[float, float]] = {
-    "camera-height": (0.75, 0.95),
-    "ceiling-height": (0.85, 0.95),
-    "length": (0.9, 0.95),
-    "depth": (0.5, 0.9),
+    "camera-height": (0.9, 1),
+    "ceiling-height": (0.95, 1),
+    "length": (0.95, 1),
+    "depth": (0.6, 0.9),
 }
 
 

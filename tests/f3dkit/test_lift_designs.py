@@ -1,6 +1,6 @@
 """Kinds and attributes: their labels, the describer, and the fit to a grid and an outline."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
@@ -10,13 +10,16 @@ from data_tools.frames import Camera, matrix_from_wxyz, transform
 from data_tools.raycast import RayCaster
 from data_tools.synth.designs import Design, true_design
 from data_tools.synth.furniture import FURNITURE, build_model
-from data_tools.taxonomy import ALL_CLASSES
+from data_tools.taxonomy import ALL_CLASSES, BACKGROUNDS
 from data_tools.voxels import voxelize
 from f3dkit.evaluation.metrics import voxel_iou
 from f3dkit.methods.lift.inference.boxes import UprightBoxes, axes_of
 from f3dkit.methods.lift.inference.cells import Cells
+from f3dkit.methods.lift.inference.consensus import Estimates
 from f3dkit.methods.lift.inference.descriptions import Description, describe
 from f3dkit.methods.lift.inference.design_fit import Outline, fitted_design
+from f3dkit.methods.lift.inference.detection import Detections
+from f3dkit.methods.lift.inference.instances import _with_loose_ends
 from f3dkit.methods.lift.inference.matching import matching_sets
 from f3dkit.methods.lift.network.describer import KIND, Describer, possible_answers
 from f3dkit.methods.lift.network.geometry import level_axes
@@ -124,3 +127,21 @@ def test_seats_match_if_they_look_alike_and_are_of_a_size():
     looks = np.array([(1, 0.1), (1, 0), (0, 1), (1, 0), (1, 0), (1, 0), (1, 0), (1, 0)])
     size_m = np.outer([1, 1.05, 1, 2.5, 1, 1, 1, 1], (0.45, 0.9, 0.5))
     assert sorted(matching_sets(names, looks, size_m, np.arange(8) < 7)) == [[0, 1], [2], [3], [4], [5], [6], [7]]
+
+
+@pytest.mark.parametrize(("name", "gap", "joins"), [("sofa", 0.5, True), ("sofa", 3, False), ("chair", 0.5, False)])
+def test_a_scrap_beside_a_sofa_is_its_far_end(name, gap, joins):
+    boxes = np.array([(2, 8, 16, 18), (16 + gap, 16, 18 + gap, 19)], float)
+    cells = Cells((1, 1), (*BACKGROUNDS, name), *[None] * 5)
+    found = _with_loose_ends(Detections(boxes, np.zeros(2, int), np.array([0.9, 0.5])), cells, 0.4)
+    assert found.box_2d[0].tolist() == ([2, 8, 18.5, 19] if joins else [2, 8, 16, 18])
+    assert (found.score[1] < 0.4) == joins
+
+
+@pytest.mark.parametrize(("is_wide", "lean", "turn"), [(True, 0.2, 1), (True, -0.2, -1), (False, 0.2, 0)])
+def test_a_sofa_that_is_deeper_than_wide_turns_the_way_that_its_front_leans(is_wide, lean, turn):
+    phasors = {"elongation": -0.3, "sides": 1, "axis": 1, "front": 2 * np.exp(1j * lean)}
+    columns = {field.name: np.zeros(1) for field in fields(Estimates)}
+    estimates = Estimates(**columns | {name: np.array([value], complex) for name, value in phasors.items()})
+    heading = estimates.front_heading(np.array([is_wide]))
+    assert np.exp(1j * heading) == pytest.approx(np.exp(1j * turn * np.pi / 2), abs=0.02)

@@ -16,6 +16,7 @@ from f3dkit.methods.lift.network.heads import LiftHeads
 from f3dkit.methods.lift.network.room import RoomOutputs
 
 _SYMMETRIC = ("log_camera_height", "log_camera_height_spread", "log_ceiling_height")
+_CLEARLY_LONGER = 1.15
 _MAPS = ("log_layout_depth", "surface_logits", "class_logits")
 
 
@@ -35,9 +36,13 @@ class Estimates(Table):
     front: np.ndarray  # once
     shape_codes: np.ndarray  # (N, 2, width) of the plain and the mirrored reading
 
-    def front_heading(self) -> np.ndarray:
+    def front_heading(self, is_wide: np.ndarray) -> np.ndarray:
+        """A piece that `is_wide`, as a sofa is, doesn't face along a side that is clearly its longer."""
         phasors = torch.view_as_real(torch.from_numpy(np.stack([self.sides, self.front, self.axis], axis=1)))
-        return likeliest_front(phasors[:, 0], phasors[:, 1:]).numpy()
+        heading = likeliest_front(phasors[:, 0], phasors[:, 1:]).numpy()
+        width_m, _, depth_m = self.size_m(heading).T
+        toward_front = np.where((self.front * np.exp(-1j * heading)).imag < 0, -1, 1)
+        return heading + toward_front * np.pi / 2 * (is_wide & (depth_m > _CLEARLY_LONGER * width_m))
 
     def size_m(self, front_heading: np.ndarray) -> np.ndarray:
         wider = (self.elongation * np.exp(-2j * front_heading)).real

@@ -22,6 +22,8 @@ _MAP_SHARE = 0.35  # of a detection's score, in log
 _MIN_REGION_CELLS, _FULL_REGION_CELLS = 5, 24
 _REGION_SCORE = 0.6  # of a large region that the map is sure of
 _MIN_OWN_SHARE = 0.25  # of the cells of its class in its box, that an object must own not to be a repeat
+_SPRAWLING = ("bed", "sofa")
+_SCRAP_SHARE, _SCRAP_GAP = 0.08, 1.0  # at most: of its host's area, and in tokens from it
 _REFLECTED_SHARE = 0.9  # of a box, within a mirror's
 
 
@@ -50,7 +52,25 @@ def checked(detections: Detections, cells: Cells, vote_boxes: np.ndarray, sure: 
     detections = replace(detections, score=detections.score * np.sqrt(own_share / _MIN_OWN_SHARE).clip(max=1))
     explained = (claims(detections, cells, vote_boxes) > 0) & (detections.score >= sure)[:, None]
     detections = Detections.concatenate([detections, _unexplained(detections, explained, cells)])
+    detections = _with_loose_ends(detections, cells, sure)
     return detections[~_is_reflection(detections, cells.classes, sure)].best_first()
+
+
+def _with_loose_ends(detections: Detections, cells: Cells, sure: float) -> Detections:
+    """A scrap of a bed or a sofa that touches a much larger and surer one is its far end, and joins its box."""
+    names, boxes, kept = (
+        np.array(cells.classes)[detections.class_index],
+        detections.box_2d.copy(),
+        detections.score.copy(),
+    )
+    areas = (boxes[:, 2:] - boxes[:, :2]).prod(1)
+    for row in np.flatnonzero(np.isin(names, _SPRAWLING) & (kept >= sure)):
+        gaps = np.maximum(boxes[:, :2] - boxes[row, 2:], boxes[row, :2] - boxes[:, 2:]).max(1)
+        is_host = (names == names[row]) & (kept > kept[row]) & (_SCRAP_SHARE * areas > areas[row]) & (gaps < _SCRAP_GAP)
+        for host in np.flatnonzero(is_host)[:1]:
+            boxes[host] = np.r_[boxes[[host, row], :2].min(0), boxes[[host, row], 2:].max(0)]
+            kept[row] *= _SCRAP_SHARE
+    return replace(detections, box_2d=boxes, score=kept)
 
 
 def _is_reflection(detections: Detections, classes: tuple[str, ...], sure: float) -> np.ndarray:

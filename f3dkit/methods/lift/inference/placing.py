@@ -32,8 +32,7 @@ _HUNG_OFFSETS_M, _RUG_HEIGHT_M = (0.0, 0.035), 0.015
 _LEAF_THICKNESS_M = 0.08  # at most, of a flat thing that is on no wall, such as an open door
 _MIN_HEIGHT_M = 0.05
 _SHAPE_SAMPLES = 24
-_MAP_DEPTH_SHARE = 0.2  # of the way, in log, that a shape moves toward the map's depth
-_MEASURED_DEPTH_SHARE = 1
+_MAP_DEPTH_SHARE = 0.2  # of the way, in log, that a shape moves toward a predicted map's depth
 _ZOOM_TO_WALL = (0.8, 1.25)  # the least and the most; beyond that, the piece's depth gives
 _MIN_ZOOM_INTO_VIEW = 0.7
 

@@ -37,6 +37,7 @@ SURE = 0.4  # objects that score this much inform the others, whatever the user'
 _LAYOUT_CELLS = 128 * 96
 _CANDIDATES, _WHOLE_ROOM_CANDIDATES = 64, 96
 _OBJECTS_SHARE = 0.3  # of the objects' say on the camera's height, that the depth map follows
+_WIDER_THAN_DEEP = ("sofa", "desk")
 _FOCAL_ERROR = 0.2  # nine estimated focal lengths in ten are within this, in log
 _SIZE_PER_FOCAL = 0.5  # of that error, how much reaches sizes; all of it reaches distances
 
@@ -124,7 +125,8 @@ class LiftStudy:
         is_context = as_tensor(found.score >= SURE).bool()
         estimates = self._consensus.objects(as_tensor(found.box_2d), as_tensor(found.class_index).long(), is_context)
         guessed = np.where(found.class_index < len(classes), found.class_index, estimates.class_logits.argmax(1))
-        found, heading = replace(found, class_index=guessed), estimates.front_heading()
+        found = replace(found, class_index=guessed)
+        heading = estimates.front_heading(np.isin(self._names(found), _WIDER_THAN_DEEP) & (cells is not None))
         seen = UprightBoxes(estimates.centre_m @ self._axes.T, estimates.size_m(heading), heading)
         standing = self._standing(found, estimates)
         spread = room.log_camera_height_spread.exp().item()
