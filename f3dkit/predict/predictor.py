@@ -137,8 +137,15 @@ class Predictor:
             raise InputError(f"For {len(photos)} photos, depth is a list with each one's depth map.")
         predict = partial(self.predict, force=force, camera_height_m=camera_height_m, ceiling_height_m=ceiling_height_m)
         return [
-            predict(*own, min_score, depth=own_depth, depth_scale=None if own_depth is None else depth_scale)
-            for *own, own_depth in zip(photos, cameras, boxes, depths, strict=True)
+            predict(
+                photo,
+                camera,
+                own_boxes,
+                min_score,
+                depth=own_depth,
+                depth_scale=None if own_depth is None else depth_scale,
+            )
+            for photo, camera, own_boxes, own_depth in zip(photos, cameras, boxes, depths, strict=True)
         ]
 
     @overload

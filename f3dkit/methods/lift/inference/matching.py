@@ -6,6 +6,7 @@ from scipy.spatial.distance import pdist
 
 _COME_IN_SETS = ("chair", "stool")
 _SIZE_WEIGHT = 0.5  # of the mean difference of two log sizes, beside the cosine distance of two looks
+_MAX_MISFIT = 0.45  # of that mean, however alike two look
 _MAX_DISTANCE = 0.65
 
 
@@ -16,7 +17,8 @@ def matching_sets(names: list[str], looks: np.ndarray, size_m: np.ndarray, may_m
         rows = np.flatnonzero((np.array(names, str) == name) & may_match)
         labels = np.zeros(len(rows), int)
         if len(rows) > 1:
-            distances = pdist(looks[rows], "cosine") + _SIZE_WEIGHT * pdist(np.log(size_m[rows]), "cityblock") / 3
+            misfits = pdist(np.log(size_m[rows]), "cityblock") / 3
+            distances = pdist(looks[rows], "cosine") + _SIZE_WEIGHT * misfits + (misfits > _MAX_MISFIT)
             labels = fcluster(linkage(distances, "average"), _MAX_DISTANCE, "distance")
         sets += [rows[labels == label].tolist() for label in np.unique(labels)]
     return sets

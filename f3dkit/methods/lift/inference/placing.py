@@ -71,9 +71,8 @@ class Placer:
         depth_m = shape_depth_m(rays @ axes_of(self.boxes.front_heading[row]).T, faces_m, voxels > OCCUPIED)
         if (is_hit := np.isfinite(depth_m)).sum() < _MIN_CELLS:
             return
-        zoom = np.median(self.cells.depth_m[own][is_hit] / depth_m[is_hit]) ** (
-            _MEASURED_DEPTH_SHARE if self.cells.is_measured else _MAP_DEPTH_SHARE
-        )
+        share = 1 if self.cells.is_measured else _MAP_DEPTH_SHARE
+        zoom = np.median(self.cells.depth_m[own][is_hit] / depth_m[is_hit]) ** share
         in_front = np.median(wall_hits(rays, self.shell.outline_m)[0][is_hit] / depth_m[is_hit])
         faces_m *= min(zoom, max(0.97 * in_front, _MIN_ZOOM_INTO_VIEW))
         self.boxes.set_faces(row, faces_m)
