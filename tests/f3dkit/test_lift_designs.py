@@ -8,11 +8,12 @@ import torch
 
 from data_tools.frames import Camera, matrix_from_wxyz, transform
 from data_tools.raycast import RayCaster
-from data_tools.synth.designs import Design, true_design
+from data_tools.synth.designs import Design, kinds_of, true_design
 from data_tools.synth.furniture import FURNITURE, build_model
 from data_tools.taxonomy import ALL_CLASSES, BACKGROUNDS
 from data_tools.voxels import voxelize
 from f3dkit.evaluation.metrics import voxel_iou
+from f3dkit.evaluation.objects import object_errors
 from f3dkit.methods.lift.inference.boxes import UprightBoxes, axes_of
 from f3dkit.methods.lift.inference.cells import Cells
 from f3dkit.methods.lift.inference.consensus import Estimates
@@ -25,6 +26,7 @@ from f3dkit.methods.lift.network.describer import KIND, Describer, possible_answ
 from f3dkit.methods.lift.network.geometry import level_axes
 from f3dkit.methods.lift.training.describing import sight_headings
 from f3dkit.models.weights import save_tensors
+from f3dkit.scene import Scene, SceneObjects
 
 COLUMNS = {answer: column for column, answer in enumerate(possible_answers(ALL_CLASSES))}
 
@@ -145,3 +147,15 @@ def test_a_sofa_that_is_deeper_than_wide_turns_the_way_that_its_front_leans(is_w
     estimates = Estimates(**columns | {name: np.array([value], complex) for name, value in phasors.items()})
     heading = estimates.front_heading(np.array([is_wide]))
     assert np.exp(1j * heading) == pytest.approx(np.exp(1j * turn * np.pi / 2), abs=0.02)
+
+
+def test_true_designs_score_in_full_and_another_kind_scores_nothing(dataset):
+    sample = max(dataset.samples("train"), key=lambda sample: len(sample.objects))
+    truth = sample.objects
+    right = [true_design(name, *key) for name, key in zip(truth.category, truth.shape_keys(), strict=True)]
+    wrong = [Design(own.category, next(k.name for k in kinds_of(own.category) if k.name != own.kind)) for own in right]
+    columns = truth.box_2d, truth.translation_m, truth.rotation_wxyz, truth.size_m, dataset.shapes.grids(truth)
+    for designs, share in ((right, 1), (wrong, 0)):
+        objects = SceneObjects(truth.category, np.ones(len(truth)), *columns, truth.size_m, np.array(designs))
+        errors = object_errors(dataset, sample, Scene(sample.view.camera, "given", objects, np.ones((2, 2))))
+        assert errors.right_kind.mean() == np.nanmean(errors.right_attributes) == share
