@@ -22,7 +22,7 @@ BLACK = 0
 def _in_a_folder_with_a_quick_predictor(tmp_path, monkeypatch):
     """Its scene has as many objects as `--min-score` lets through, and it refuses a black photo."""
 
-    def predict(photo, _intrinsics, _boxes, min_score, force):
+    def predict(photo, _intrinsics, _boxes, min_score, force, **_measurements):
         if read_photo(photo).pixels.max() == BLACK and not force:
             raise InputError("it doesn't look like a room.")
         return scene.with_objects(np.arange(1 if min_score else 2)).with_warning("test", "The lens is very wide.")
