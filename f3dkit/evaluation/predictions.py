@@ -96,7 +96,9 @@ def _predict(run: Run, samples: list[Sample], proposer: Dataset | None, folder: 
         proposals = proposer.proposals(sample) if proposer and not sample.view.photographed else None
         study, truth = model.study_view(sample, proposals), sample.objects
         if model.can_detect:
-            finished(study.find(FOUND_MIN_SCORE, keep_best=True), shapes).save(_path(folder / "found", sample))
+            finished(study.find(FOUND_MIN_SCORE, keep_best=True), shapes, min_score=FOUND_MIN_SCORE).save(
+                _path(folder / "found", sample)
+            )
         if cues := study.cues(truth.box_2d):
             with atomic(_path(folder / "cues", sample).with_suffix(".npz")) as partial:
                 np.savez(partial, allow_pickle=False, **{name: maps.astype(np.float16) for name, maps in cues.items()})

@@ -10,8 +10,11 @@ from f3dkit.scene.settling import settle
 SHAPES = ("fitted", "free")
 
 
-def finished(scene: Scene, shapes: str = "fitted", settles: bool = True) -> Scene:
+def finished(scene: Scene, shapes: str = "fitted", settles: bool = True, min_score: float = 1) -> Scene:
     if shapes == "free":
         scene = replace(scene, objects=replace(scene.objects, design=np.full(len(scene.objects), None)))
     scene = replace(scene, objects=scene.objects.with_voxels_of_meshes())
-    return settle(scene) if settles else scene
+    if not settles or scene.room is None:
+        return scene
+    settled = settle(scene, min_score)
+    return settled.with_objects(np.argsort(-settled.objects.score, kind="stable"))  # given boxes all score 1

@@ -88,16 +88,14 @@ class Predictor:
             raise NotARoomError(
                 f"{photo.name} doesn't look like a room. Use --force (force=True in Python) to go on anyway."
             )
-        if given is None:
-            scene = study.find(model.default_min_score if min_score is None else float(min_score))
-        else:
-            scene = self._from_boxes(study, given)
+        least_score = model.default_min_score if min_score is None else float(min_score)
+        scene = study.find(least_score) if given is None else self._from_boxes(study, given)
         scene = scaled_to(scene, measurements)
         if self.library:
             from f3dkit.library.encoder import reusable_tokens
 
             scene = self.library.choose(scene, photo.pixels, reusable_tokens(self.run, study))
-        scene = finished(scene, self._shapes, self._settles)
+        scene = finished(scene, self._shapes, self._settles, least_score)
         if not study.looks_like_a_room:
             scene = scene.with_warning("not-a-room", "The photo doesn't look like a room, so don't rely on the scene.")
         if intrinsics is None and photo.exif_doubt:

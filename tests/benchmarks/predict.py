@@ -21,9 +21,12 @@ from f3dkit.predict.files import find_photos
 from tests.benchmarks.timing import report, seconds
 
 
-def to_files(predictor, path, out, formats=("json",)):
+def to_json(predictor, path, out, scenes=None):
     photo = read_photo(path)
-    export(predictor(photo), photo, out, path.stem, formats)
+    scene = predictor(photo)
+    export(scene, photo, out, path.stem, {"json"})
+    if scenes is not None:
+        scenes.append((scene, photo))
 
 
 @click.command()
@@ -36,9 +39,11 @@ def main(folder, count, run):
     other, theirs = run and f3dkit.load(run, device="cpu"), []
     with tempfile.TemporaryDirectory() as out:
         for path in find_photos([folder])[: count + 1]:  # the first one warms up
-            ours.append(seconds(to_files, predictor, path, out))
-            with_glb.append(seconds(to_files, predictor, path, out, ("json", "glb")))
-            theirs += [seconds(to_files, other, path, out)] if other else []
+            ours.append(seconds(to_json, predictor, path, out, scenes := []))
+            with_glb.append(
+                ours[-1] + seconds(export, *scenes[0], out, "mesh", {"glb"})
+            )  # predicting again would find its meshes cached
+            theirs += [seconds(to_json, other, path, out)] if other else []
 
             columns, rows = grid_for(*read_photo(path).pixels.shape[1::-1], predictor.run.record.recipe.tokens)
             pixels, start = torch.randn(1, 3, rows * PATCH_PX, columns * PATCH_PX), time.perf_counter()

@@ -1,5 +1,7 @@
 """Settling: each thing rests on what holds it up, and nothing passes through anything else. See docs/settling.md."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from f3dkit.scene.level import level_pose
@@ -8,7 +10,7 @@ from f3dkit.scene.settling.conversion import pieces_of, with_pieces
 from f3dkit.scene.settling.enclosure import Enclosure
 from f3dkit.scene.settling.insets import find_counter, make_room, seat
 from f3dkit.scene.settling.mounts import mount_costs
-from f3dkit.scene.settling.piece import BASE, Piece
+from f3dkit.scene.settling.piece import BASE, SURE, Piece
 from f3dkit.scene.settling.placing import rest_among, rest_in_room
 from f3dkit.scene.settling.rugs import lay_rugs
 from f3dkit.scene.settling.runs import line_up_runs
@@ -16,9 +18,14 @@ from f3dkit.scene.settling.search import FAR, SLIGHT, UTMOST
 from f3dkit.scene.settling.separating import fit_in, is_repeat, rebuild_clear, separate
 from f3dkit.scene.settling.stacking import lower_onto_mesh
 
+_REPEAT_SHARE = 0.9 * SURE  # of its score, that a piece with no place keeps
 
-def settle(scene: Scene) -> Scene:
-    """The scene with each object moved as little as its uncertainty allows. One with no room is returned as it is."""
+
+def settle(scene: Scene, min_score: float = SURE) -> Scene:
+    """The scene with each object moved as little as its uncertainty allows. One with no room is returned as it is.
+
+    A piece that has no place becomes a doubtful one, and is dropped if that takes it below `min_score`.
+    """
     if (room := scene.room) is None or not len(scene.objects):
         return scene
     floor = next(plane for plane in scene.planes if plane.kind == "floor")
@@ -34,7 +41,14 @@ def settle(scene: Scene) -> Scene:
     for piece in placed:
         lower_onto_mesh(piece)
     rugs = lay_rugs(rugs, placed + doubtful, enclosure)
-    return with_pieces(scene, placed + doubtful + rugs, T_world_camera)
+    kept = placed + doubtful + rugs
+    score = scene.objects.score * np.where([piece in kept for piece in pieces], 1, _REPEAT_SHARE)
+    if rows := [piece.row for piece in pieces if piece not in kept and score[piece.row] >= min_score]:
+        repeats = pieces_of(scene, T_world_camera)  # as they were, before the search for a place moved them
+        for row in rows:
+            rest_in_room(repeats[row], enclosure)
+            kept.append(repeats[row])
+    return with_pieces(replace(scene, objects=replace(scene.objects, score=score)), kept, T_world_camera)
 
 
 def _settle_sure(pieces: list[Piece], enclosure: Enclosure) -> list[Piece]:
