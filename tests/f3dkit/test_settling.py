@@ -183,6 +183,8 @@ def test_only_a_found_and_fairly_sure_repeat_is_dropped(score, count):
         thing("sofa", (0, 0.4, -3.05), (2, 0.8, 0.9), score=score),
     )
     assert len(settle(furnished(*sofas)).objects) == count
+    kept = settle(furnished(*sofas), min_score=0.05).objects
+    assert len(kept) == 2 and (kept.score[1] < score) == (count == 1)
 
 
 def test_what_is_seen_in_the_next_room_is_not_dragged_into_this_one():
