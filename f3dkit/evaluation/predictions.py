@@ -1,6 +1,7 @@
 """A method's predictions for a split, in the files that `f3d predict` writes."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -92,17 +93,18 @@ def _predict(run: Run, samples: list[Sample], proposer: Dataset | None, folder: 
     from f3dkit import team
 
     model, own = load_model(run, device), samples[team.rank() :: team.size()]
+    finish = partial(finished, shapes=shapes, settles=shapes == "fitted", min_score=FOUND_MIN_SCORE)
     for sample in tqdm(own, desc=f"predictions of {run.name}", unit=" views", disable=not team.is_leader()):
         proposals = proposer.proposals(sample) if proposer and not sample.view.photographed else None
         study, truth = model.study_view(sample, proposals), sample.objects
         if model.can_detect:
-            finished(study.find(FOUND_MIN_SCORE, keep_best=True), shapes, min_score=FOUND_MIN_SCORE).save(
-                _path(folder / "found", sample)
-            )
+            finish(study.find(FOUND_MIN_SCORE, keep_best=True)).save(_path(folder / "found", sample))
         if cues := study.cues(truth.box_2d):
-            with atomic(_path(folder / "cues", sample).with_suffix(".npz")) as partial:
-                np.savez(partial, allow_pickle=False, **{name: maps.astype(np.float16) for name, maps in cues.items()})
-        given = finished(study.given(truth.box_2d, truth.category.tolist()), shapes)
+            with atomic(_path(folder / "cues", sample).with_suffix(".npz")) as temporary:
+                np.savez(
+                    temporary, allow_pickle=False, **{name: maps.astype(np.float16) for name, maps in cues.items()}
+                )
+        given = finish(study.given(truth.box_2d, truth.category.tolist()))
         given.save(_path(folder / "given", sample))  # last: marks the view
         ledger_of(folder).record(name for name in _names(sample) if (folder / name).exists())
 

@@ -78,7 +78,7 @@ def _fine_tune(workspace: Workspace, run: Run, device: str) -> Run:
 
 
 def _evaluate(workspace: Workspace, runs: dict[str, list[Run]], device: str) -> Evaluation:
-    evaluation = evaluate(workspace, [run for own in runs.values() for run in own], "test", device)
+    evaluation = evaluate(workspace, [run for own in runs.values() for run in own], "test", device, shapes="free")
     if (seeds := max(map(len, runs.values()))) == 1:
         evaluation.heading.notes.append("Each recipe was trained once, so the intervals leave out training noise.")
         return evaluation
