@@ -53,8 +53,7 @@ class Consensus:
     """Of one image."""
 
     def __init__(self, heads: LiftHeads, plain: RoomOutputs, mirror: RoomOutputs) -> None:
-        self._all_heads, self._maps = heads, heads.maps
-        self._heads, self._rooms, self._columns = heads.objects, (plain, mirror), plain.log_depth.shape[2]
+        self._heads, self._rooms, self._columns = heads, (plain, mirror), plain.log_depth.shape[2]
         back = {name: getattr(mirror, name) for name in _SYMMETRIC} | {
             name: getattr(mirror, name).flip(2) for name in _MAPS
         }
@@ -68,13 +67,13 @@ class Consensus:
 
     def with_depth(self, measured: MeasuredDepth) -> Consensus:
         plain, mirror = self._rooms
-        return Consensus(self._all_heads, measured.corrected(plain), measured.mirrored().corrected(mirror))
+        return Consensus(self._heads, measured.corrected(plain), measured.mirrored().corrected(mirror))
 
     def maps(self) -> tuple[Tensor, Tensor] | None:
         """(h, w) depths and (h, w, labels) probabilities, if the run has them."""
-        if not self._maps:
+        if not self._heads.maps:
             return None
-        (log_depth, logits), (mirror_log_depth, mirror_logits) = map(self._maps, self._rooms)
+        (log_depth, logits), (mirror_log_depth, mirror_logits) = map(self._heads.maps, self._rooms)
         depth_m = ((log_depth + mirror_log_depth.flip(2)) / 2).exp()
         return depth_m[0], ((logits + mirror_logits.flip(2)) / 2).softmax(-1)[0]
 
@@ -88,7 +87,7 @@ class Consensus:
         return Estimates(**means | {"shape_codes": np.stack([plain["shape_codes"], mirror["shape_codes"]], axis=1)})
 
     def shape_logits(self, shape_codes: np.ndarray) -> Tensor:
-        plain, mirror = map(self._heads.shape_logits, self.room.up.new_tensor(shape_codes).unbind(1))
+        plain, mirror = map(self._heads.objects.shape_logits, self.room.up.new_tensor(shape_codes).unbind(1))
         return (plain + mirror.flip(1)) / 2
 
     def _mirrored(self, boxes: Tensor) -> Tensor:
@@ -96,8 +95,8 @@ class Consensus:
         return torch.stack([self._columns - x2, y1, self._columns - x1, y2], dim=-1)
 
     def _estimate(self, room: RoomOutputs, boxes: Tensor, class_hints: Tensor, is_context: Tensor) -> Estimates:
-        regions = self._heads.regions(room, boxes)
-        poses = self._heads.poses(room, regions, class_hints, is_context)
+        regions = self._heads.objects.regions(room, boxes)
+        poses = self._heads.objects.poses(room, regions, class_hints, is_context)
         extent, bearing = poses.extents[-1], to_array(poses.bearing[0])
 
         def absolute(phasor: Tensor, multiple: int) -> np.ndarray:

@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 
 from data_tools.synth.designs import Design, kind_named
-from data_tools.voxels import voxelize
 from f3dkit.methods.lift.inference.boxes import UprightBoxes, axes_of, ray_spans
 from f3dkit.methods.lift.inference.cells import Cells
 from f3dkit.methods.lift.inference.descriptions import Description
 from f3dkit.methods.lift.inference.placing import shape_depth_m
 from f3dkit.scene import OCCUPIED
+from f3dkit.scene.objects import grid_of_model
 
 _OUTLINE_WEIGHT = 0.5  # beside the grid's 1
 _CHANCE_WEIGHT = 0.15  # what a kind's log chance is worth in overlap
@@ -53,8 +53,7 @@ def fitted_design(description: Description, size_m: np.ndarray, voxels: np.ndarr
     predicted = (voxels.astype(np.float32) / (2 * OCCUPIED)).clip(max=1)
 
     def overlap(design: Design) -> float:
-        mesh = design.mesh(size_m)
-        grid = voxelize(mesh.vertices / size_m, mesh.faces)
+        grid = grid_of_model(design, size_m)
         shared = float(predicted[grid].sum())
         return shared / (predicted.sum() + grid.sum() - shared) + (
             _OUTLINE_WEIGHT * outline.iou(grid) if outline else 0
