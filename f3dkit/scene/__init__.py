@@ -6,6 +6,7 @@ from f3dkit.scene.overlap import shares_inside_others
 from f3dkit.scene.room import Plane, Room
 from f3dkit.scene.scene import MAX_LAYOUT_DEPTH_M, IntrinsicsSource, Scene, SceneWarning
 from f3dkit.scene.support import Support
+from f3dkit.scene.views import View
 
 __all__ = [
     "FORMAT_VERSION",
@@ -19,5 +20,6 @@ __all__ = [
     "SceneObjects",
     "SceneWarning",
     "Support",
+    "View",
     "shares_inside_others",
 ]

@@ -11,7 +11,7 @@ _SAME_CORNER_M = 1e-3
 
 @dataclass(frozen=True)
 class Plane:
-    """The points p of the camera frame with normal · p + distance = 0. The normal faces the camera."""
+    """The points p of the camera frame with normal · p + distance = 0. The normal faces into the room."""
 
     kind: Literal["floor", "wall", "ceiling"]
     normal: list[float]

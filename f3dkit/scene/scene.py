@@ -11,11 +11,13 @@ from data_tools.frames import Camera
 from data_tools.synth.choices import Attribute
 from f3dkit.scene.objects import Intervals, SceneObjects
 from f3dkit.scene.room import Plane, Room, room_of
+from f3dkit.scene.views import View
 
 MAX_LAYOUT_DEPTH_M = 20
 
 IntrinsicsSource = Literal["given", "exif", "estimated", "assumed"]
-ScaleSource = Literal["estimated", "depth", "camera-height", "ceiling-height", "length"]
+ScaleSource = Literal["estimated", "depth", "camera-height", "ceiling-height", "length", "poses"]
+Projection = Literal["pinhole", "equirectangular"]
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,21 @@ class Scene:
     intervals: Intervals | None = None
     warnings: tuple[SceneWarning, ...] = ()
     scale_source: ScaleSource = "estimated"
+    projection: Projection = "pinhole"  # of `camera`, the 2D boxes and the layout depth
+    views: tuple[View, ...] = ()  # of a scan; the first has `camera`, and its frame is the scene's
 
     @property
     def room(self) -> Room | None:
         """None from a method that predicts no planes."""
         return room_of(self.planes)
+
+    def viewpoints(self, pixels: np.ndarray | None = None) -> tuple[View, ...]:
+        """Pinhole cameras that show all that was photographed. `pixels` are the one photo's, or the panorama's."""
+        if self.projection == "equirectangular":
+            from f3dkit.scene.panorama import cube_views  # late, since it needs OpenCV
+
+            return cube_views(pixels)
+        return self.views or (View("", self.camera, np.eye(4), pixels),)
 
     def with_objects(self, rows: np.ndarray) -> Scene:
         return replace(self, objects=self.objects[rows], intervals=self.intervals and self.intervals[rows])
