@@ -27,9 +27,12 @@ def html_bytes(template: str, **values: object) -> bytes:
     return _templates().get_template(template).render(values).encode(errors="replace")  # file names may not be text
 
 
-def scene_page_bytes(scene: Scene, pixels: np.ndarray, glb: bytes, title: str, note: str) -> bytes:
+def scene_page_bytes(
+    scene: Scene, pixels: np.ndarray, glb: bytes, title: str, note: str, units: str = "metric"
+) -> bytes:
     colours = ["#{:02x}{:02x}{:02x}".format(*colour_of(index)) for index in range(len(scene.objects))]
     data = {"camera": asdict(scene.camera), "T_world_camera": T_world_camera(scene).tolist(), "colours": colours}
+    data["units"] = units
     return html_bytes(
         "scene.html",
         title=title,

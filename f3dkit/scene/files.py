@@ -15,6 +15,7 @@ from data_tools.frames import Camera
 from data_tools.store.files import atomic, write_text
 from data_tools.voxels import GRID_SIDE
 from f3dkit.scene.design_fields import design_fields, read_design
+from f3dkit.scene.edited_arrays import edited_arrays, npz_path_of
 from f3dkit.scene.library_fields import library_arrays, library_fields, read_library_models
 from f3dkit.scene.objects import Intervals, SceneObjects
 from f3dkit.scene.room import Plane, Room, room_of
@@ -75,7 +76,7 @@ def write_scene(scene: Scene, json_path: Path) -> list[Path]:
 
 def read_scene(json_path: Path, needs_arrays: bool) -> Scene:
     try:
-        document, npz_path = json.loads(json_path.read_bytes()), json_path.with_suffix(".npz")
+        document = json.loads(json_path.read_bytes())
         if float(document["format_version"]) > FORMAT_VERSION:
             raise InputError(f"{json_path} has format version {document['format_version']}: it needs a newer f3dkit.")
         rows, optional = document["objects"], _OPTIONAL_FIELDS.validate_python(document)
@@ -89,9 +90,10 @@ def read_scene(json_path: Path, needs_arrays: bool) -> Scene:
             "voxel_extent": columns["size_m"],
             "layout_depth": np.zeros((0, 0)),
         }
+        npz_path = npz_path_of(json_path, document)
         if needs_arrays or npz_path.exists():
             with np.load(npz_path, allow_pickle=False) as file:
-                arrays |= {name: file[name] for name in arrays if name in file}
+                arrays |= edited_arrays({name: file[name] for name in arrays if name in file}, document)
                 columns["library_model"] = read_library_models(rows, file)
         objects = SceneObjects(**columns, voxels=arrays["voxels"], voxel_extent_m=arrays["voxel_extent"])
         _check(objects, arrays["layout_depth"])
