@@ -24,10 +24,11 @@ _LIGHT_SOURCES = ("window", "lamp", "mirror", "television", "monitor")
 class Evidence:
     """What the photo shows of each mesh: first the scene's objects, then the room's. All maps are of one size."""
 
-    def __init__(self, scene: Scene, pixels: np.ndarray, room_meshes: list[Mesh]) -> None:
+    def __init__(self, scene: Scene, pixels: np.ndarray | None, room_meshes: list[Mesh]) -> None:
         """`room_meshes` are in the camera frame."""
         self.scene, camera = scene, scene.camera.fitted(_SIDE)
-        self._pyramid = [pixels]
+        has_photo, pixels = pixels is not None, np.full((_SIDE, _SIDE, 3), 160, np.uint8) if pixels is None else pixels
+        self._pyramid, self.camera = [pixels], scene.camera.resized(*pixels.shape[1::-1])
         while max(self._pyramid[-1].shape[:2]) >= 2 * _SIDE and min(self._pyramid[-1].shape[:2]) > 1:
             rows, columns = np.array(self._pyramid[-1].shape[:2]) // 2
             even = self._pyramid[-1][: 2 * rows, : 2 * columns]  # an exact half is several times faster
@@ -36,7 +37,7 @@ class Evidence:
         meshes = [*meshes_in_camera(scene), *room_meshes]
         self.seen = Visibility.of(meshes, camera)
         self.is_inside = np.zeros(self.seen.mesh.shape, bool)
-        self.is_inside[_BORDER_PX:-_BORDER_PX, _BORDER_PX:-_BORDER_PX] = True
+        self.is_inside[_BORDER_PX:-_BORDER_PX, _BORDER_PX:-_BORDER_PX] = has_photo
         self.is_object = (self.seen.mesh >= 0) & (self.seen.mesh < len(scene.objects))
         corners = np.rint(scene.objects.box_2d * camera.width / scene.camera.width).clip(0, _SIDE).astype(int)
         self.boxes = [np.s_[y1:y2, x1:x2] for x1, y1, x2, y2 in corners]
@@ -57,7 +58,7 @@ class Evidence:
     def photo(self, reduction: float) -> tuple[np.ndarray, Camera]:
         """The smallest copy that is reduced by no more than this factor, and its camera."""
         level = int(np.clip(np.log2(reduction), 0, len(self._pyramid) - 1))
-        camera = self.scene.camera
+        camera = self.camera
         fx, fy, cx, cy = np.array([camera.fx, camera.fy, camera.cx, camera.cy]) / 2**level
         rows, columns = self._pyramid[level].shape[:2]
         return self._pyramid[level], Camera(columns, rows, fx, fy, cx, cy)

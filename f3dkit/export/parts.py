@@ -12,8 +12,12 @@ from f3dkit.export.world import T_world_camera
 from f3dkit.scene import Scene
 
 
-def scene_parts(scene: Scene, pixels: np.ndarray) -> list[Part]:
-    """The objects, then the floor, the walls and the ceiling, or else the layout depth as one surface."""
+def scene_parts(scene: Scene, pixels: np.ndarray | None = None) -> list[Part]:
+    """The objects, then the floor, the walls and the ceiling, or else the layout depth as one surface.
+
+    `pixels` are the photo's, at any size. Without them or the scene's own, each surface has its usual colour.
+    """
+    pixels = scene.pixels if pixels is None else pixels
     if shell := room_shell(scene):
         panels, T_camera_world = room_panels(shell), np.linalg.inv(T_world_camera(scene))
         evidence = Evidence(scene, pixels, [panel_mesh(panel).moved(T_camera_world) for panel in panels])

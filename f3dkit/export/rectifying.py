@@ -69,11 +69,11 @@ def rectified(
     sharp_depth_m = np.percentile(depth_m[is_on][::7], _SHARP_PERCENTILE)
     is_on &= depth_m < _MAX_DEPTH_RATIO * sharp_depth_m
     shares = shares[:, is_on]
-    pixel_m = sharp_depth_m / evidence.scene.camera.fx * np.sqrt(max(sharp_depth_m / distance_m, 1))
+    pixel_m = sharp_depth_m / evidence.camera.fx * np.sqrt(max(sharp_depth_m / distance_m, 1))
     reached_m2 = (np.ptp(shares, axis=1) * rectangle.size_m).prod()
     texel_m = float(max(pixel_m, rectangle.size_m.max() / max_side, np.sqrt(reached_m2 / max_window)))
     size = np.rint(rectangle.size_m / texel_m).astype(int).clip(min=1)
-    margin = evidence.scene.camera.fx / camera.fx * pixel_m / texel_m  # a pixel of the maps, in texels
+    margin = evidence.camera.fx / camera.fx * pixel_m / texel_m  # a pixel of the maps, in texels
     first = np.floor(shares.min(1) * size - margin).astype(int).clip(0, size - 1)
     window = np.ceil(shares.max(1) * size + margin).astype(int).clip(first + 1, size) - first
 

@@ -48,7 +48,7 @@ def part_samples(evidence: Evidence, index: int, material: int, finish: str) -> 
     """
     covered = evidence.seen.material == evidence.seen.first_material[index] + material
     left, top, width, height = cv2.boundingRect(covered.view(np.uint8))
-    if not width:
+    if not width or not evidence.is_inside.any():
         return Samples.pooled([])
     reach = _SURROUNDINGS_PX
     window = np.s_[max(top - reach, 0) : top + height + reach, max(left - reach, 0) : left + width + reach]

@@ -2,30 +2,29 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, astuple, replace
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict, get_args
 from zipfile import BadZipFile
 
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter, with_config
 
 from data_tools.errors import InputError, explain
-from data_tools.frames import Camera
 from data_tools.store.files import atomic, write_text
-from data_tools.voxels import GRID_SIDE
 from f3dkit.scene.design_fields import design_fields, read_design
-from f3dkit.scene.edited_arrays import edited_arrays, npz_path_of
+from f3dkit.scene.edited_arrays import npz_path_of
 from f3dkit.scene.library_fields import library_arrays, library_fields, read_library_models
 from f3dkit.scene.objects import Intervals, SceneObjects
 from f3dkit.scene.room import Plane, Room, room_of
-from f3dkit.scene.scene import ScaleSource, Scene, SceneWarning
+from f3dkit.scene.scene import Projection, ScaleSource, Scene, SceneWarning
+from f3dkit.scene.shape_arrays import ID_FIELD, read_shapes, shape_arrays, voxel_ids
 from f3dkit.scene.support import read_supports, support_fields
+from f3dkit.scene.view_fields import photo_arrays, read_camera, read_photo, read_views, view_fields
 
 FORMAT_VERSION = 1
 
 _ROOM_TOLERANCE = 0.011  # of a figure in `room`, so that it may be rounded to centimetres
-_CAMERA = TypeAdapter(Camera)
 _JSON_FIELDS = {  # name in the file: (column, shape of one row)
     "category": ("category", ()),
     "score": ("score", ()),
@@ -51,27 +50,34 @@ _OPTIONAL_FIELDS = TypeAdapter(_OptionalFields)
 
 def write_scene(scene: Scene, json_path: Path) -> list[Path]:
     objects = scene.objects.with_voxels_of_meshes()
-    arrays: dict[str, Any] = library_arrays(objects.library_model)
-    arrays |= {"voxels": objects.voxels, "voxel_extent": objects.voxel_extent_m, "layout_depth": scene.layout_depth_m}
+    arrays: dict[str, Any] = shape_arrays(scene, objects) | library_arrays(objects.library_model) | photo_arrays(scene)
     with atomic(json_path.with_suffix(".npz")) as partial:
         np.savez(partial, **arrays)  # compressing would take a twentieth of a prediction, and save a seventh
+    write_text(json_path, json.dumps(scene_document(scene), indent=1, allow_nan=False))
+    return [json_path, json_path.with_suffix(".npz")]
+
+
+def scene_document(scene: Scene) -> dict[str, Any]:
+    """The JSON's content."""
+    objects = scene.objects.with_voxels_of_meshes()
     columns = {name: getattr(objects, column).tolist() for name, (column, _) in _JSON_FIELDS.items()}
     if scene.intervals is not None:
         columns |= {name: getattr(scene.intervals, column).tolist() for name, (column, _) in _INTERVALS.items()}
+    columns[ID_FIELD] = voxel_ids(objects.voxels).tolist()
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     for row, design, model, support in zip(rows, objects.design, objects.library_model, objects.support, strict=True):
         row |= design_fields(design) | library_fields(model) | support_fields(support)
-    document = {
+    camera = asdict(scene.camera) | {"intrinsics_source": scene.intrinsics_source, "up": scene.up}
+    return {
         "format_version": FORMAT_VERSION,
-        "camera": asdict(scene.camera) | {"intrinsics_source": scene.intrinsics_source, "up": scene.up},
+        "camera": camera if scene.projection == "pinhole" else camera | {"projection": scene.projection},
         "objects": rows,
         "planes": list(map(asdict, scene.planes)),
         "room": (room := scene.room) and asdict(room),
         "scale_source": scene.scale_source,
         "warnings": list(map(asdict, scene.warnings)),
+        **view_fields(scene.views),
     }
-    write_text(json_path, json.dumps(document, indent=1, allow_nan=False))
-    return [json_path, json_path.with_suffix(".npz")]
 
 
 def read_scene(json_path: Path, needs_arrays: bool) -> Scene:
@@ -79,37 +85,51 @@ def read_scene(json_path: Path, needs_arrays: bool) -> Scene:
         document = json.loads(json_path.read_bytes())
         if float(document["format_version"]) > FORMAT_VERSION:
             raise InputError(f"{json_path} has format version {document['format_version']}: it needs a newer f3dkit.")
-        rows, optional = document["objects"], _OPTIONAL_FIELDS.validate_python(document)
-        planes, warnings = optional.get("planes", ()), optional.get("warnings", ())
-        _check_planes(planes)
-        _check_room(optional.get("room"), room_of(planes))
-        intervals = Intervals(**_columns(rows, _INTERVALS)) if rows and "size_interval" in rows[0] else None
-        columns = _columns(rows) | {"design": _designs(rows)}
-        arrays = {
-            "voxels": np.zeros((len(rows), 0, 0, 0)),
-            "voxel_extent": columns["size_m"],
-            "layout_depth": np.zeros((0, 0)),
-        }
         npz_path = npz_path_of(json_path, document)
-        if needs_arrays or npz_path.exists():
-            with np.load(npz_path, allow_pickle=False) as file:
-                arrays |= edited_arrays({name: file[name] for name in arrays if name in file}, document)
-                columns["library_model"] = read_library_models(rows, file)
-        objects = SceneObjects(**columns, voxels=arrays["voxels"], voxel_extent_m=arrays["voxel_extent"])
-        _check(objects, arrays["layout_depth"])
-        objects = replace(objects, support=read_supports(rows, columns, room_of(planes)))
-        objects = objects.with_voxels_of_meshes()  # the JSON may have been edited
-        camera = _CAMERA.validate_python(document["camera"])
-        if not np.isfinite(astuple(camera)).all() or min(astuple(camera)[:4]) <= 0:
-            raise ValueError("the camera needs a positive size and focal length, and a finite centre")
-        source, up = document["camera"].get("intrinsics_source", "given"), document["camera"].get("up")
-        if up is not None and not _is_unit_vector(up):
-            raise ValueError("camera.up is not a unit vector")
-        up = up and tuple(map(float, up))
-        scale_source = optional.get("scale_source", "estimated")
-        return Scene(camera, source, objects, arrays["layout_depth"], up, planes, intervals, warnings, scale_source)
+        if not needs_arrays and not npz_path.exists():
+            return _scene(document, None)
+        with np.load(npz_path, allow_pickle=False) as file:
+            return _scene(document, dict(file))
     except (OSError, BadZipFile, EOFError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{json_path} and its .npz can't be read as a scene: {explain(error)}") from error
+
+
+def _scene(document: dict[str, Any], arrays: dict[str, np.ndarray] | None) -> Scene:
+    """`arrays` are the NPZ's, if there is one."""
+    rows, optional = document["objects"], _OPTIONAL_FIELDS.validate_python(document)
+    planes = optional.get("planes", ())
+    _check_planes(planes)
+    _check_room(optional.get("room"), room_of(planes))
+    columns = _columns(rows) | {"design": _designs(rows)}
+    if arrays is not None:
+        columns["library_model"] = read_library_models(rows, arrays)
+    arrays = arrays or {}
+    shapes = read_shapes(rows, columns, planes, arrays)
+    objects = SceneObjects(**columns, voxels=shapes.voxels, voxel_extent_m=shapes.voxel_extent_m)
+    _check(objects, shapes.layout_depth_m)
+    objects = replace(objects, support=read_supports(rows, columns, room_of(planes)))
+    camera, up = read_camera(document["camera"]), document["camera"].get("up")
+    if up is not None and not _is_unit_vector(up):
+        raise ValueError("camera.up is not a unit vector")
+    if (projection := document["camera"].get("projection", "pinhole")) not in get_args(Projection):
+        raise ValueError(f"camera.projection is {' or '.join(get_args(Projection))}, not {projection!r}")
+    views = read_views(document.get("views") or [], camera, arrays)
+    if views and projection != "pinhole":
+        raise ValueError("a panorama has no views")
+    return Scene(
+        camera,
+        document["camera"].get("intrinsics_source", "given"),
+        objects.with_voxels_of_meshes(),  # the JSON may have been edited
+        shapes.layout_depth_m,
+        up=up and tuple(map(float, up)),
+        planes=planes,
+        intervals=Intervals(**_columns(rows, _INTERVALS)) if rows and "size_interval" in rows[0] else None,
+        warnings=optional.get("warnings", ()),
+        scale_source=optional.get("scale_source", "estimated"),
+        projection=projection,
+        views=views,
+        pixels=views[0].pixels if views else read_photo(arrays),
+    )
 
 
 def _designs(rows: list[dict[str, Any]]) -> np.ndarray:
@@ -126,10 +146,8 @@ def _check(objects: SceneObjects, layout_depth_m: np.ndarray) -> None:
     numbers = (objects.score, objects.box_2d, objects.translation_m, objects.size_m, objects.voxel_extent_m)
     rules = {
         "a number is not finite": all(np.isfinite(column).all() for column in numbers),
-        "a size is not three positive numbers": objects.voxel_extent_m.shape == objects.size_m.shape
-        and (np.r_[objects.size_m, objects.voxel_extent_m] > 0).all(),
+        "a size is not three positive numbers": (np.r_[objects.size_m, objects.voxel_extent_m] > 0).all(),
         "a rotation is not a unit quaternion": np.allclose(np.linalg.norm(objects.rotation_wxyz, axis=1), 1, atol=0.02),
-        "voxels are not (N, 32, 32, 32)": objects.voxels.shape[1:] in ((GRID_SIDE,) * 3, (0, 0, 0)),
         "layout_depth is not a map of positive depths": layout_depth_m.ndim == 2 and (layout_depth_m > 0).all(),
     }
     for fault, holds in rules.items():

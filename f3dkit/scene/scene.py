@@ -41,6 +41,7 @@ class Scene:
     scale_source: ScaleSource = "estimated"
     projection: Projection = "pinhole"  # of `camera`, the 2D boxes and the layout depth
     views: tuple[View, ...] = ()  # of a scan; the first has `camera`, and its frame is the scene's
+    pixels: np.ndarray | None = None  # (h, w, 3) the photo, at any size. The NPZ keeps a reduced copy, for colours
 
     @property
     def room(self) -> Room | None:
