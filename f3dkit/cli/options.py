@@ -32,6 +32,12 @@ shapes = click.option(
     default="fitted",
     help="Clean models fitted to the photo, or the network's free-form shapes.",
 )
+units = click.option(
+    "--units",
+    type=click.Choice(["metric", "imperial"]),
+    default="metric",
+    help="Show lengths in metres, or in feet and inches. JSON is always in metres.",
+)
 json_file = click.option(
     "--json",
     "json_path",

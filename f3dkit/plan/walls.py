@@ -1,0 +1,47 @@
+"""A room's walls on the plan."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from f3dkit.export.shell import PLAN_AXES, Shell
+from f3dkit.plan.shapes import axes_along, rectangle
+from f3dkit.scene import Room
+
+
+@dataclass(frozen=True, eq=False)
+class Wall:
+    """Its inner face. Its own flat frame has x along it from its left end, as seen from the room, and y into that."""
+
+    name: str  # wall-2 is the GLB's room-wall-2
+    ends_m: np.ndarray  # (2, 2) in plan: left, right
+    openings_m: dict[int, tuple[float, float]]  # by the piece that fills each: its least and its greatest x
+
+    @cached_property
+    def length_m(self) -> float:
+        return float(np.linalg.norm(self.ends_m[1] - self.ends_m[0]))
+
+    @cached_property
+    def axes(self) -> np.ndarray:
+        return axes_along(self.ends_m[1] - self.ends_m[0])
+
+    def to_plan(self, points_own: np.ndarray) -> np.ndarray:
+        return self.ends_m[0] + points_own @ self.axes
+
+    def from_plan(self, points: np.ndarray) -> np.ndarray:
+        return (points - self.ends_m[0]) @ self.axes.T
+
+    def strip(self, depth_m: float, start_m: float = 0, end_m: float | None = None) -> np.ndarray:
+        """(4, 2) in plan: the floor before it, or with a negative depth, behind it."""
+        return self.to_plan(rectangle(start_m, 0, self.length_m if end_m is None else end_m, depth_m))
+
+
+def walls_of(room: Room, shell: Shell) -> list[Wall]:
+    """Those of the outline. The shell's further walls only close off the view."""
+    walls = []
+    for number, wall in enumerate(shell.walls[: max(0, len(room.outline) - (not room.closed))], 1):
+        along, left = (PLAN_AXES @ wall.T_world_wall[:3, (0, 3)]).T
+        openings_m = {index: (float(low[0]), float(high[0])) for index, (low, high) in wall.openings.items()}
+        walls.append(Wall(f"wall-{number}", np.array([left, left + wall.length_m * along]), openings_m))
+    return walls
