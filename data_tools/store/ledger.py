@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
+from data_tools.store.bundles import Content, bundle_of
 from data_tools.store.files import atomic, file_digest, write_bytes
 
 PRIVATE_FOLDER = ".f3dkit"
@@ -33,6 +34,11 @@ class _Entry(NamedTuple):
     digests: list[str]  # the new content's, then that of the content it replaces; none once the file is deleted
     source: str = ""  # what the file was made from
     edition: str = ""  # which of that source's results it shows
+    companion_of: str = ""  # the file that needs this one, and that keeps it as long as it stays itself
+
+    @property
+    def stem(self) -> str:
+        return _split(self.companion_of or self.name)[0]
 
 
 class Ledger:
@@ -56,6 +62,12 @@ class Ledger:
         with self._up_to_date():
             return self._owned_digest(name) is not None
 
+    def origin(self, name: str) -> tuple[str, str]:
+        """The source and the edition that it was written with, even if it has since been edited."""
+        with self._up_to_date():
+            entry = self._entries.get(name, _Entry(name, []))
+            return entry.source, entry.edition
+
     def write(self, name: str, data: bytes) -> Path:
         """Returns the path written: NAME, or NAME-2 and so on if a file that isn't ours is in the way."""
         stem, suffix = _split(name)
@@ -64,15 +76,16 @@ class Ledger:
     def write_set(
         self,
         stem: str,
-        contents: Mapping[str, bytes],
+        contents: Mapping[str, Content],
         source: str = "",
         *,
         edition: str = "",
         avoided_stems: Container[str] = (),
         related_suffixes: Collection[str] = (),
         replaces_any_source: bool = False,
+        keeps_other_editions: bool = False,
     ) -> list[Path]:
-        """Write files that belong together, given by suffix, under one stem, and return their paths.
+        """Write files that belong together, given by suffix, under one stem. Returns those that aren't in subfolders.
 
         They replace what the same `source` had there, and its unedited files of any other `edition` are deleted. The
         stem is numbered, with a note, to keep clear of another source's files and of those that aren't ours, be they
@@ -80,15 +93,18 @@ class Ledger:
         """
         with self._locked():
             own_source = None if replaces_any_source else source
-            free = self._free_stem(stem, contents, own_source, avoided_stems, related_suffixes)
-            files = {free + suffix: data for suffix, data in contents.items()}
+            own_edition = edition if keeps_other_editions else None
+            free = self._free_stem(stem, contents, own_source, own_edition, avoided_stems, related_suffixes)
+            files = _files(free, contents)
             with ExitStack() as renames:  # so that a full disk changes nothing
-                for name, data in files.items():
+                for name, (data, _) in files.items():
                     renames.enter_context(atomic(self.folder / name)).write_bytes(data)
-                self._append(_Entry(name, self._digests(name, data), source, edition) for name, data in files.items())
-                if edition:
-                    self._remove([own for own in self._by_stem[folded(free)] if self._entries[own].edition != edition])
-        return [self.folder / name for name in files]
+                self._append(
+                    _Entry(name, self._digests(name, data), source, edition, companion_of)
+                    for name, (data, companion_of) in files.items()
+                )
+                self._remove_outdated(free, files, "" if keeps_other_editions else edition)
+        return [self.folder / name for name in files if "/" not in name.removeprefix(free)]
 
     def reserve(self, names: Iterable[str]) -> None:
         """Record files whatever they hold. Only for names with a digest in them, which can't be a user's."""
@@ -121,22 +137,26 @@ class Ledger:
     def _free_stem(
         self,
         stem: str,
-        suffixes: Collection[str],
+        contents: Mapping[str, Content],
         source: str | None,
+        edition: str | None,
         avoided: Container[str],
         related: Collection[str],
     ) -> str:
         def obstacle(candidate: str) -> str | None:
-            for name in (candidate + suffix for suffix in suffixes):
+            for name, (_, companion_of) in _files(candidate, contents).items():
                 if os.path.lexists(path := self.folder / name) and not self._owned_digest(name):
                     return f"{path} was edited, or f3dkit has no record of writing it"
-            for name in (candidate + suffix for suffix in related if suffix not in suffixes):
+                if companion_of and path.parent != self.folder and (path.parent.is_symlink() or path.parent.is_file()):
+                    return f"f3dkit has no record of writing {path.parent}"
+            for name in (candidate + suffix for suffix in related if suffix not in contents):
                 if name not in self._entries and os.path.lexists(self.folder / name):
                     return f"f3dkit has no record of writing {self.folder / name}"
-            for name in sorted(self._by_stem[folded(candidate)]):
-                is_other = source not in (None, self._entries[name].source) or _split(name)[0] != candidate
-                if is_other and os.path.lexists(self.folder / name):
-                    return f"{self.folder / name} is from another input"
+            for entry in (self._entries[name] for name in sorted(self._by_stem[folded(candidate)])):
+                is_other = source not in (None, entry.source) or entry.stem != candidate
+                is_other |= candidate != stem and edition not in (None, entry.edition)
+                if is_other and os.path.lexists(self.folder / entry.name):
+                    return f"{self.folder / entry.name} is from another input"
             return None
 
         # A source keeps its stem, even if a lower number has become free.
@@ -145,10 +165,22 @@ class Ledger:
         candidates = chain(earlier, [stem], numbered)
         free = next(candidate for candidate in candidates if not obstacle(candidate))
         if free != stem:
-            written = self.folder / (free + (next(iter(suffixes)) if len(suffixes) == 1 else ".*"))
+            written = self.folder / (free + (next(iter(contents)) if len(contents) == 1 else ".*"))
             note = f"{obstacle(stem) or 'It had a number before'}, so this result is written beside it, as {written}"
             log.warning("".join(character if character.isprintable() else "?" for character in note))
         return free
+
+    def _remove_outdated(self, stem: str, new: Container[str], edition: str) -> None:
+        """The stem's files of any other edition, if one is given, and the companions that nothing needs any more."""
+        old = [self._entries[name] for name in self._by_stem[folded(stem)] if name not in new]
+        outdated = [entry for entry in old if edition and entry.edition != edition]
+        self._remove([entry.name for entry in outdated if not entry.companion_of])
+        spare = [entry for entry in old if entry.companion_of in new]
+        spare += [entry for entry in outdated if entry.companion_of and not (self.folder / entry.companion_of).exists()]
+        self._remove([entry.name for entry in spare])
+        for folder in {(self.folder / entry.name).parent for entry in spare} - {self.folder}:
+            with suppress(OSError):  # it holds something else
+                folder.rmdir()
 
     def _digests(self, name: str, data: bytes) -> list[str]:
         return [hashlib.sha256(data).hexdigest(), *filter(None, [self._owned_digest(name)])]
@@ -211,13 +243,13 @@ class Ledger:
     def _index(self, entry: _Entry) -> None:
         if (path := PurePath(entry.name)).anchor or ".." in path.parts:
             return
-        stem = _split(entry.name)[0]
+        if earlier := self._entries.get(entry.name):
+            self._by_stem[folded(earlier.stem)].discard(entry.name)
         if entry.digests:
-            self._by_source[entry.source].add(stem)
-            self._by_stem[folded(stem)].add(entry.name)
+            self._by_source[entry.source].add(entry.stem)
+            self._by_stem[folded(entry.stem)].add(entry.name)
             self._entries[entry.name] = entry
         else:
-            self._by_stem[folded(stem)].discard(entry.name)
             self._entries.pop(entry.name, None)
 
     def _forget_all(self) -> None:
@@ -235,6 +267,15 @@ def ledger_of(folder: Path) -> Ledger:
 def folded(stem: str) -> str:
     """Equal for stems that some file systems take for the same."""
     return unicodedata.normalize("NFC", stem).casefold()
+
+
+def _files(stem: str, contents: Mapping[str, Content]) -> dict[str, tuple[bytes, str]]:
+    """By name, each one's data and the file of which it is a companion."""
+    files = {}
+    for suffix, content in contents.items():
+        data, companions = bundle_of(content, stem)
+        files |= {stem + suffix: (data, "")} | {name: (own, stem + suffix) for name, own in companions.items()}
+    return files
 
 
 def _split(name: str) -> tuple[str, str]:

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from data_tools.store import ledger as ledger_module
+from data_tools.store.bundles import Bundle, portable
 from data_tools.store.ledger import Ledger, ledger_of
 
 LOG = ".f3dkit/written.jsonl"
@@ -96,3 +98,43 @@ def test_a_record_vouches_for_nothing_outside_its_folder(tmp_path):
     )
     Ledger(tmp_path / "out").clear()
     assert outside.exists()
+
+
+def model_with(*textures):
+    def bundle(stem):
+        names = [f"{portable(stem)}.textures/{name}" for name in textures]
+        return Bundle("\n".join(names).encode(), dict.fromkeys(names, b"pixels"))
+
+    return {".obj": bundle}
+
+
+def tree(folder):
+    return {path.relative_to(folder).as_posix() for path in folder.glob("[!.]*/*")} | {*files(folder)}
+
+
+@pytest.mark.parametrize("obstacle", ["room.obj", "room.textures", "room.textures/a.png"])
+def test_a_numbered_file_names_its_own_companions(tmp_path, obstacle):
+    (tmp_path / obstacle).parent.mkdir(exist_ok=True)
+    (tmp_path / obstacle).write_text("theirs")
+    [path] = Ledger(tmp_path).write_set("room", model_with("a.png"))
+    assert path.read_text() == "room-2.textures/a.png" and (tmp_path / obstacle).read_text() == "theirs"
+    assert tree(tmp_path) == {obstacle, "room-2.obj", "room-2.textures/a.png"}
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_companions_stay_as_long_as_the_file_that_needs_them(tmp_path, is_edited):
+    ledger, stem = Ledger(tmp_path), 'my "room"\n'
+    ledger.write_set(stem, model_with("a.png", "b.png"), "photo", edition="1")
+    [path] = ledger.write_set(stem, model_with("a.png"), "photo", edition="1")
+    assert tree(tmp_path) == (kept := {path.name, path.read_text()})
+    if is_edited:
+        path.write_text("with my own lamp")
+    ledger.write_set(stem, {".glb": b""}, "photo", edition="2")
+    assert tree(tmp_path) - {f"{stem}.glb"} == (kept if is_edited else set())
+    assert any(tmp_path.glob("*.textures")) == is_edited
+
+
+def test_portable_names_are_plain_and_distinct():
+    names = ["a_b", "a b", "a\nb", "aéb", "a\udcffb", ".a_b", "a" * 200, "a" * 201]
+    assert portable("IMG_01.v2-3") == "IMG_01.v2-3" and len({portable(name) for name in names}) == len(names)
+    assert all(re.fullmatch(r"\w[\w.-]{,110}", portable(name), re.ASCII) for name in names)

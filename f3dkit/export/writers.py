@@ -1,0 +1,109 @@
+"""The table of formats. Imports are late throughout, so that no format pays for another's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, NamedTuple
+
+from data_tools.store.bundles import Bundle, Content
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from f3dkit.export.part import Part
+    from f3dkit.scene import Scene
+
+
+@dataclass(eq=False)
+class Subject:
+    """What is to be written, and the work that several formats share."""
+
+    scene: Scene
+    pixels: np.ndarray
+    title: str
+    note: str
+    units: str  # of the figures that people read
+
+    @cached_property
+    def json_and_npz(self) -> list[bytes]:
+        with TemporaryDirectory() as folder:
+            return [path.read_bytes() for path in self.scene.save(Path(folder, "scene.json"))]
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        from f3dkit.export.parts import scene_parts
+
+        return scene_parts(self.scene, self.pixels)
+
+    @cached_property
+    def glb(self) -> bytes:
+        from f3dkit.export.glb import glb_bytes
+
+        return glb_bytes(self.scene, self.parts)
+
+
+class OptionalLibrary(NamedTuple):
+    module: str
+    package: str
+    extra: str  # of f3dkit's, which installs it
+
+
+class Format(NamedTuple):
+    suffix: str
+    write: Callable[[Subject], Content]
+    library: OptionalLibrary | None = None
+
+
+def _json(subject: Subject) -> Content:
+    document, arrays = subject.json_and_npz
+    return lambda stem: Bundle(document, {f"{stem}.npz": arrays})
+
+
+def _png(subject: Subject) -> Content:
+    from f3dkit.export.picture import picture_bytes
+
+    return picture_bytes(subject.scene, subject.pixels, subject.note)
+
+
+def _html(subject: Subject) -> Content:
+    from f3dkit.export.pages import scene_page_bytes
+
+    return scene_page_bytes(subject.scene, subject.pixels, subject.glb, subject.title, subject.note)
+
+
+def _obj(subject: Subject) -> Content:
+    from f3dkit.export.plain_formats import obj_bytes
+
+    return obj_bytes(subject.parts)
+
+
+def _ply(subject: Subject) -> Content:
+    from f3dkit.export.plain_formats import ply_bytes
+
+    return ply_bytes(subject.scene, subject.parts)
+
+
+def _voxels(subject: Subject) -> Content:
+    from f3dkit.export.plain_formats import binvox_zip_bytes
+
+    return binvox_zip_bytes(subject.scene)
+
+
+def _depth(subject: Subject) -> Content:
+    from f3dkit.export.plain_formats import depth_tiff_bytes
+
+    return depth_tiff_bytes(subject.scene)
+
+
+FORMATS = {
+    "json": Format(".json", _json),
+    "glb": Format(".glb", lambda subject: subject.glb),
+    "png": Format(".png", _png),
+    "html": Format(".html", _html),
+    "obj": Format(".obj", _obj),
+    "ply": Format(".ply", _ply),
+    "voxels": Format(".zip", _voxels),
+    "depth": Format(".tiff", _depth),
+}
