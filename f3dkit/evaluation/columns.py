@@ -50,7 +50,9 @@ CUES = {
     "height": Column("height_rmse", "Height\nRMS"),
     "depth": Column("depth_rmse", "Depth\nRMS"),
 }
-_HEADLINE = (SHAPE, ROTATION, TRANSLATION, SCALE, Column("iou_median", "Scene\nmed. IoU", source="scene"))
+_SCENE_IOU = Column("iou_median", "Scene\nmed. IoU", source="scene")
+_SCENE_QUALITY = Column("quality_mean", "Scene\nmean quality", source="scene")
+_HEADLINE = (SHAPE, ROTATION, TRANSLATION, SCALE, _SCENE_IOU, _SCENE_QUALITY)
 _OBJECTS = (
     _OBJECT_COUNT,
     _percent("shape_pass_share", "Shape\n% > 0.25"),
@@ -127,6 +129,9 @@ LAYOUTS = {
     "detection": Layout("3D boxes from the model's own detections", "detection", _DETECTION),
     "factor_detection": Layout("Detection AP in percent, by Factored3D's tests", "factor_detection", _FACTOR_AP),
     "scene": Layout("Scenes from the model's own detections (thesis Table 4.2)", "scene", _SCENE),
+    "scene_quality": Layout(
+        "The same scenes, by each object's box IoU times its shape IoU", "scene", (_VIEW_COUNT, _SCENE_QUALITY)
+    ),
     "layout": Layout("Layout", "layout", _LAYOUT),
     "cues": Layout("Cue estimators; the baseline is a mean map", "cues", (_OBJECT_COUNT, *CUES.values())),
     "intervals": Layout("95% intervals over houses", "objects", _HEADLINE, "intervals"),

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from data_tools.boxes import box_iou
-from data_tools.cuboids import cuboid_iou
 from data_tools.dataset import Dataset, Sample
 from data_tools.frames import turned_sizes
 from data_tools.views import Objects
 from f3dkit.evaluation import metrics
 from f3dkit.evaluation.bootstrap import Draws, Houses
+from f3dkit.evaluation.predictions import FOUND_MIN_SCORE
 from f3dkit.scene import OCCUPIED, SceneObjects
 
 AP_THRESHOLDS = (0.15, 0.25)
@@ -42,14 +42,19 @@ class Ranking:
 class Detections:
     def __init__(self, merged: Mapping[str, str]) -> None:
         """`merged` renames classes, as in {"desk": "table"}."""
-        self._merged, self._categories, self._has_shapes = merged, set[str](), True
+        self._merged, self._categories = merged, set[str]()
+        self.names_classes = False  # any of the dataset's
+        self._gives_shapes, self._has_true_shapes = False, True
         self._views: dict[str, list[tuple[np.ndarray, ...]]] = defaultdict(list)
 
     def add(self, dataset: Dataset, sample: Sample, found: SceneObjects) -> None:
-        found, truth = found[np.argsort(-found.score, kind="stable")], sample.view.objects
-        self._add_boxes(found, truth[np.isfinite(truth.size_m).all(1)], sample.view.house_id)
+        self.names_classes |= bool(np.isin(found.category, dataset.settings.classes).any())
+        self._gives_shapes |= found.has_voxels
+        self._has_true_shapes &= bool(sample.objects.has_shape.all())
+        found, truth = found[found.score >= FOUND_MIN_SCORE], sample.view.objects
+        found = found[np.argsort(-found.score, kind="stable")]
+        self._add_boxes(found, truth, sample.view.house_id)
 
-        self._has_shapes &= bool(sample.objects.has_shape.all()) and found.has_voxels
         overlaps, passes = box_iou(found.box_2d, truth.box_2d), _factor_tests(dataset, found, sample.objects)
         passes["box"] = (overlaps[:, ~truth.ignore] >= _BOX_IOU_PASS)[..., None]
         is_excused = overlaps[:, truth.ignore].max(1, initial=0) >= _BOX_IOU_PASS
@@ -63,11 +68,12 @@ class Detections:
         return Ranking(hits[order], houses[order], true_houses)
 
     def box_figures(self, houses: Houses) -> dict[str, Draws]:
-        """Per class, their mean, and with all classes taken as one."""
+        """Per class, their mean, and with all classes taken as one. A method that names no class has only the last."""
         figures = {"count": houses.count(self.ranking(f"classless_ap@{AP_THRESHOLDS[0]}").true_houses)}
         for threshold in AP_THRESHOLDS:
             per_class = {
-                key: self._ap(key, houses) for key in (f"ap@{threshold}/{n}" for n in sorted(self._categories))
+                key: self._ap(key, houses) * (1 if self.names_classes else np.nan)
+                for key in (f"ap@{threshold}/{name}" for name in sorted(self._categories))
             }
             mean = np.ma.masked_invalid(list(per_class.values())).mean(0).filled(np.nan)
             classless = f"classless_ap@{threshold}"
@@ -75,8 +81,9 @@ class Detections:
         return figures
 
     def factor_figures(self, houses: Houses) -> dict[str, Draws]:
+        has_shapes = self._gives_shapes and self._has_true_shapes
         return {"count": houses.count(self.ranking("box").true_houses)} | {
-            name: self._ap(name, houses) * (1 if self._has_shapes or "shape" not in tests else np.nan)
+            name: self._ap(name, houses) * (1 if has_shapes or "shape" not in tests else np.nan)
             for name, tests in FACTOR_SETTINGS.items()
         }
 
@@ -84,8 +91,7 @@ class Detections:
         return houses.average_precision(**vars(self.ranking(key)))
 
     def _add_boxes(self, found: SceneObjects, truth: Objects, house: str) -> None:
-        solids = truth.cuboids()
-        ious = np.reshape([cuboid_iou(a, b) for a in found.cuboids() for b in solids], (len(found), len(truth)))
+        ious = metrics.box_ious_3d(found.cuboids(), truth.cuboids())
         names, true_names = (
             np.array([self._merged.get(name, name) for name in objects.category.tolist()], str)
             for objects in (found, truth)

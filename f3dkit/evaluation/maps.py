@@ -11,9 +11,14 @@ _BASELINE_VIEWS = 1000
 
 
 def layout_errors(sample: Sample, predicted_depth_m: np.ndarray) -> dict[str, float]:
-    """Means over the pixels that see the room, if any. The prediction is enlarged bilinearly in inverse depth."""
+    """Means over the pixels that see the room, if any; NaN without a prediction.
+
+    The prediction is enlarged bilinearly in inverse depth.
+    """
     if not sample.view.has_maps or not (seen := (true_depth_m := sample.pictures.layout_depth_m()) > 0).any():
         return {}
+    if not predicted_depth_m.size:
+        predicted_depth_m = np.full((1, 1), np.nan)
     inverse = cv2.resize(1 / predicted_depth_m, true_depth_m.shape[::-1], interpolation=cv2.INTER_LINEAR)[seen]
     truth = true_depth_m[seen]
     error_m = np.abs(1 / inverse - truth)
@@ -36,7 +41,7 @@ def true_cues(sample: Sample) -> dict[str, np.ndarray]:
 
 
 def cue_errors(sample: Sample, predicted: dict[str, np.ndarray]) -> list[dict[str, float]]:
-    """For each object, over its own pixels. `predicted` has a map for each object, or one for all."""
+    """For each object, over its own pixels; NaN if its map has holes. `predicted` has a map each, or one for all."""
     if not sample.view.has_maps or not predicted:
         return []
     truth, rows = true_cues(sample), [dict[str, float]() for _ in range(len(sample.objects))]
@@ -45,9 +50,9 @@ def cue_errors(sample: Sample, predicted: dict[str, np.ndarray]) -> list[dict[st
             errors = np.degrees(np.arccos((maps * truth[cue]).sum(1).clip(-1, 1)))
         else:
             errors = (maps - truth[cue])[:, 0] ** 2
-        for row, own in zip(rows, errors, strict=True):
-            if np.isfinite(own).any():
-                row[CUE_FIGURES[cue]] = float(np.nanmean(own) ** (1 if cue == "normal" else 0.5))
+        for row, own, is_known in zip(rows, errors, np.isfinite(truth[cue]).all(1), strict=True):
+            if is_known.any():
+                row[CUE_FIGURES[cue]] = float(own[is_known].mean() ** (1 if cue == "normal" else 0.5))
     return rows
 
 

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 from tqdm import tqdm
 
 from data_tools.dataset import Dataset, Sample
-from data_tools.errors import InputError
+from data_tools.errors import InputError, explain
 from data_tools.seeding import digest
 from data_tools.settings import Split
 from data_tools.store.disk import claim_disk
@@ -57,11 +58,18 @@ class Predictions:
         assert self.found
         return _read(self.found, sample)
 
+    def cue_names(self, samples: list[Sample]) -> list[str]:
+        """Those that it gives for any view."""
+        return list(dict.fromkeys(name for sample in samples for name in self.read_cues(sample)))
+
     def read_cues(self, sample: Sample) -> dict[str, np.ndarray]:
-        if not self.cues:
+        if not self.cues or not (path := _path(self.cues, sample).with_suffix(".npz")).exists():
             return {}
-        with np.load(_path(self.cues, sample).with_suffix(".npz")) as arrays:
-            return {name: maps.astype(np.float32) for name, maps in arrays.items()}
+        try:
+            with np.load(path) as arrays:
+                return {name: maps.astype(np.float32) for name, maps in arrays.items()}
+        except (OSError, BadZipFile, EOFError, ValueError) as error:
+            raise InputError(f"{path} can't be read as cue maps: {explain(error)}") from error
 
 
 def save_predictions(

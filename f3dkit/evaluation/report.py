@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from data_tools.dataset import Dataset
+from data_tools.dataset import Dataset, Sample
 from data_tools.errors import InputError
 from data_tools.settings import CameraRule, PresetName, Split, VoxelFit
 from data_tools.steps.render import ensure_views
@@ -34,6 +34,7 @@ class Report(BaseModel):
     cameras: CameraRule
     voxel_fit: VoxelFit
     fitted_rows: list[str] = []  # whose shapes are fitted meshes; the others' are free-form
+    given: dict[str, list[str]] = {}  # what each row is told, beside the image and any true 2D boxes
     notes: list[str] = []  # what a reader must know before trusting a row
     objects: Rows = {}
     objects_seen: Rows = {}
@@ -49,6 +50,11 @@ class Report(BaseModel):
     # By table, row and figure:
     intervals: dict[str, dict[str, dict[str, tuple[float, float]]]] = {}
     differences: dict[str, dict[str, dict[str, tuple[float, float, float]]]] = {}  # the difference, then its interval
+
+    def given_in(self, table: str, row: str) -> str:
+        """Classes come with the true boxes, so the other tables are made without them."""
+        is_from_true_boxes = table.startswith(("objects", "boxes", CLASS_TABLE))
+        return ", ".join(what for what in self.given.get(row, ()) if is_from_true_boxes or what != "classes")
 
     def rows(self, table: str) -> Rows:
         if table.startswith(CLASS_TABLE):
@@ -128,6 +134,9 @@ def evaluate(
 
         heading = Report(split=split, preset=settings.preset, cameras=settings.cameras, voxel_fit=settings.voxel_fit)
         heading.fitted_rows = [row for row, own in scores.items() if own.has_designs]
+        heading.given = {row: ["classes" if row == BASELINE_ROW else "unknown"] for row in scores}
+        heading.given |= {run.name: given_to(run, samples) for run in runs}
+        heading.notes += [f"{row} {note}" for row, own in scores.items() for note in own.notes]
         if unknown := sum(int((~sample.objects.front_known).sum()) for sample in samples):
             heading.notes.append(f"{unknown} objects have no known front, so their nearest quarter turn counts.")
         if len(house_ids := sorted({sample.view.house_id for sample in samples})) < _FEW_HOUSES:
@@ -141,6 +150,12 @@ def evaluate(
         houses = Houses(house_ids)
         draws = {row: own.tables(houses) for row, own in scores.items()}
         return Evaluation(heading, dataset, {own.name: own for own in saved}, scores, draws)
+
+
+def given_to(run: Run, samples: Sequence[Sample]) -> list[str]:
+    """Every run is told a real photo's intrinsics."""
+    has_photos = any(sample.view.photographed for sample in samples)
+    return list(dict.fromkeys(run.method.given(run) + ["intrinsics"] * has_photos))
 
 
 def prepared_dataset(workspace: Workspace, split: Split) -> Dataset:

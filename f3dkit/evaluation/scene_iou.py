@@ -34,7 +34,7 @@ def is_confident(found: SceneObjects) -> np.ndarray:
 
 
 def view_iou(dataset: Dataset, sample: Sample, found: SceneObjects) -> float:
-    truth, found, shapes, pose = sample.objects, found[is_confident(found)], dataset.shapes, sample.view.T_world_camera
+    truth, shapes, pose = sample.objects, dataset.shapes, sample.view.T_world_camera
     assert pose is not None
     true_points = object_points(shapes.grids(truth), shapes.scales_m(truth), truth.rotation_wxyz, truth.translation_m)
     points = object_points(found.voxels > OCCUPIED, found.voxel_extent_m, found.rotation_wxyz, found.translation_m)
@@ -54,6 +54,8 @@ def object_points(
 
 def scene_iou(predicted_world: np.ndarray, true_world: np.ndarray) -> float:
     """The grid starts at the true points' lowest corner; points outside it don't count."""
+    if not len(true_world):
+        return 0.0
     corner = true_world.min(0)
     return float(voxel_iou(_occupancy(predicted_world - corner), _occupancy(true_world - corner)))
 

@@ -9,6 +9,7 @@ from data_tools.voxels import cell_centres
 from f3dkit.evaluation.metrics import voxel_iou
 
 F_SCORE_M = 0.1
+MAX_CHAMFER_M = 10.0  # also that of a miss, so that a miss ranks last and medians stay finite
 ROUND = 360  # a round object's order of symmetry
 _SURFACE_POINTS = 1024
 _SAME_IOU, _ROUND_IOU, _SQUARE_RATIO = 0.9, 0.85, 1.1
@@ -35,8 +36,7 @@ def symmetric_rotation_error_deg(predicted_wxyz: np.ndarray, true_wxyz: np.ndarr
 def surface_points(
     grid: np.ndarray, extent_m: np.ndarray, rotation_wxyz: np.ndarray, centre_m: np.ndarray
 ) -> np.ndarray:
-    """Up to 1,024 centres of the outermost filled cells, placed by the pose. An empty grid stands for its box."""
-    grid = grid if grid.any() else ~grid
+    """Up to 1,024 centres of the outermost filled cells, placed by the pose."""
     points = cell_centres(grid & ~ndimage.binary_erosion(grid))
     points = points[np.random.default_rng(0).permutation(len(points))[:_SURFACE_POINTS]]
     return (points * extent_m) @ matrix_from_wxyz(rotation_wxyz).T + centre_m
@@ -44,6 +44,8 @@ def surface_points(
 
 def chamfer_and_f_score(predicted: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
     """The thesis's Chamfer distance, and the harmonic mean of each side's share that lies near the other."""
+    if not len(predicted) or not len(truth):
+        return MAX_CHAMFER_M, 0.0
     there, back = KDTree(truth).query(predicted)[0], KDTree(predicted).query(truth)[0]
     precision, recall = (there < F_SCORE_M).mean(), (back < F_SCORE_M).mean()
-    return max(there.mean(), back.mean()), 2 * precision * recall / max(precision + recall, 1e-9)
+    return min(max(there.mean(), back.mean()), MAX_CHAMFER_M), 2 * precision * recall / max(precision + recall, 1e-9)

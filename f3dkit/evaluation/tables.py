@@ -16,6 +16,10 @@ from f3dkit.evaluation.report import Evaluation, Report
 from f3dkit.evaluation.scores import CLASS_TABLE
 
 _LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\^{}"}
+_SCENE_IOU_CAVEAT = (
+    "The thesis's scene IoU can favour solid boxes over true shapes, and ignores false objects outside its grid. "
+    "The scene quality after it does neither."
+)
 
 
 @dataclass(frozen=True)
@@ -49,12 +53,14 @@ def printed(report: Report) -> dict[str, Printed]:
             places = [
                 (f"{kind}: {row}", CLASS_TABLE + kind, row) for kind, rows in report.classes.items() for row in rows
             ]
-        rows = [
-            [label, *(_cell(report, layout, column, table, row) for column in layout.columns)]
-            for label, table, row in places
-        ]
-        if rows := [row for row in rows if set(row[1:]) - {"-", "0"}]:
-            headings = ["Method", *(column.heading for column in layout.columns)]
+        headings, rows = ["Method", *(column.heading for column in layout.columns), "Also\ngiven"], []
+        for label, table, row in places:
+            cells = [_cell(report, layout, column, table, row) for column in layout.columns]
+            if set(cells) - {"-", "0"}:
+                rows.append([label, *cells, report.given_in(table, row)])
+        if not any(row[-1] for row in rows):
+            headings, rows = headings[:-1], [row[:-1] for row in rows]
+        if rows:
             tables[name] = Printed(layout.title.format(reference=report.reference), headings, rows)
     return tables
 
@@ -66,7 +72,8 @@ def with_interval(column: Column, figure: Sequence[float], signed: bool = True) 
 def preamble(report: Report) -> list[str]:
     data = f"Split: {report.split}. Preset: {report.preset}. Cameras: {report.cameras}. Voxel fit: {report.voxel_fit}."
     fitted = f"fitted meshes for {', '.join(report.fitted_rows)}, and otherwise " * bool(report.fitted_rows)
-    return [f"{data} Shapes: {fitted}free-form.", *report.notes]
+    has_scenes = any(figures["count"] for figures in report.scene.values())
+    return [f"{data} Shapes: {fitted}free-form.", *report.notes, *[_SCENE_IOU_CAVEAT] * has_scenes]
 
 
 def as_text(report: Report, names: Iterable[str] = LAYOUTS) -> str:
@@ -85,19 +92,20 @@ def as_latex(report: Report) -> str:
         f"{table.body('latex_booktabs')}}}\n\\end{{table*}}"
         for table in printed(report).values()
     )
-    comments = "\n".join(["Needs the booktabs and graphicx packages.", *report.notes]).splitlines()
+    comments = "\n".join(["Needs the booktabs and graphicx packages.", *preamble(report)[1:]]).splitlines()
     return "\n\n".join(["\n".join(f"% {line}" for line in comments), *tables])
 
 
 def as_csv(report: Report) -> str:
     """One figure a line, at full precision."""
     lines = (
-        (report.split, report.voxel_fit, table, row, key, value, *intervals[row].get(key, ("", "")))
+        (report.split, report.voxel_fit, table, row, key, value, *intervals[row].get(key, ("", "")), given)
         for table, intervals in report.intervals.items()
         for row, figures in report.rows(table).items()
+        for given in [report.given_in(table, row)]
         for key, value in figures.items()
     )
-    return _csv(["split", "voxel_fit", "table", "row", "figure", "value", "low", "high"], lines)
+    return _csv(["split", "voxel_fit", "table", "row", "figure", "value", "low", "high", "given"], lines)
 
 
 def objects_csv(evaluation: Evaluation) -> str:

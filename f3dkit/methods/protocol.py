@@ -105,5 +105,9 @@ class Method[R: Recipe](Protocol):
         """What anyone who sees its results should be told, beside what is said of any method's run."""
         return []
 
+    def given(self, run: Run) -> list[str]:
+        """What it is told of a rendered view beside the image and the boxes, such as "intrinsics". Tables show it."""
+        return []
+
     @abstractmethod
     def load(self, run: Run, device: torch.device) -> Model: ...

@@ -92,6 +92,9 @@ class LiftMethod(Method[LiftRecipe]):
     def caveats(self, run: Run) -> list[str]:
         return run.unlearned({"shapes": "shapes"})
 
+    def given(self, run: Run) -> list[str]:
+        return ["classes", "intrinsics"]
+
     def load(self, run: Run, device: torch.device) -> Model:
         from f3dkit.methods.lift.inference.model import Lift
 
