@@ -1,0 +1,20 @@
+"""Where the photos were taken."""
+
+import numpy as np
+
+from f3dkit.plan.drawing.marks import CAMERAS, Path
+from f3dkit.plan.shapes import axes_along, ellipse
+
+_DOT_MM = 1.6
+_LENS_MM = np.array([(0.8, 0), (3.4, 1.4), (3.4, -1.4)])
+_MIN_FORWARD = 0.05  # a camera that looks straight down or up has no heading
+
+
+def camera_path(place_m: np.ndarray, forward: np.ndarray, mm: float) -> Path:
+    """A dot with a wedge that opens the way it looks. With no heading, as for a panorama, it has a ring."""
+    dot = ellipse(_DOT_MM, _DOT_MM)
+    if np.linalg.norm(forward) < _MIN_FORWARD:
+        lines = [dot, 2.2 * dot, 2.7 * dot]
+    else:
+        lines = [dot, _LENS_MM @ axes_along(forward)]
+    return Path(CAMERAS, [place_m + mm * line for line in lines], is_closed=True, fill="ink")

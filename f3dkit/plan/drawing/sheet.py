@@ -1,0 +1,145 @@
+"""The plan laid out on a sheet, turned so that its longest wall is level or plumb."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import PurePath
+
+import numpy as np
+import shapely
+
+from data_tools.taxonomy import TAXONOMY
+from f3dkit.export.summary import printable
+from f3dkit.plan.drawing.building import opening_symbol, wall_band, wall_paths
+from f3dkit.plan.drawing.cameras import camera_path
+from f3dkit.plan.drawing.dimensions import dimensions
+from f3dkit.plan.drawing.furniture import furniture_symbol
+from f3dkit.plan.drawing.labels import Labeller
+from f3dkit.plan.drawing.marks import CAMERAS, LABELS, UNSEEN_FLOOR, Mark, Path, Text, bounds_m
+from f3dkit.plan.drawing.title_block import title_block
+from f3dkit.plan.floor_plan import floor_plan
+from f3dkit.plan.pieces import CUT_HEIGHT_M, Piece
+from f3dkit.plan.shapes import directions, polygons_of, rings_of
+from f3dkit.plan.units import area_text, check_units
+from f3dkit.scene import Scene
+
+_SCALES = {"metric": (20, 25, 50, 75, 100), "imperial": (24, 32, 48, 64, 96)}  # 1:N; the last doubles as needed
+_PLAN_MM = 160  # the most that a plan of few pieces spans, for a sheet of about A4
+_MM_PER_PIECE = 3  # and how much more with each, which needs room for its label
+_MIN_TITLE_MM = 125
+_AREA_MM = 3.6
+_MAX_LABEL = 24  # characters
+_MIN_EXTENT_M = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    marks: list[Mark]  # from the bottom up
+    mm: float  # the metres of the room in a millimetre of paper
+    R_sheet_plan: np.ndarray  # (2, 2)
+
+    def bounds_m(self, margin_mm: float) -> np.ndarray:
+        return bounds_m(self.marks, self.mm) + np.array([[-1], [1]]) * margin_mm * self.mm
+
+    def with_marks(self, marks: list[Mark]) -> Sheet:
+        return replace(self, marks=self.marks + marks)
+
+
+def titled_sheet(scene: Scene, title: str, units: str) -> Sheet:
+    sheet = scaled_sheet(scene, units)
+    (left_m, bottom_m), (right_m, _) = sheet.bounds_m(0)
+    width_m = max(right_m - left_m, _MIN_TITLE_MM * sheet.mm)
+    corner_m = np.array([(left_m + right_m - width_m) / 2, bottom_m - 6 * sheet.mm])
+    warnings = [warning.message for warning in scene.warnings]
+    return sheet.with_marks(title_block(floor_plan(scene), title, warnings, corner_m, width_m, sheet.mm, units))
+
+
+@lru_cache(maxsize=8)
+def scaled_sheet(scene: Scene, units: str) -> Sheet:
+    """At the largest of the usual scales that keeps it a handy size."""
+    check_units(units)
+    least = 1000 * extent_m(scene).max() / (_PLAN_MM + _MM_PER_PIECE * len(scene.objects))
+    most = _SCALES[units][-1]
+    scale = next((own for own in _SCALES[units] if own >= least), most * 2 ** np.ceil(np.log2(least / most)))
+    return plan_sheet(scene, scale / 1000, units)
+
+
+def extent_m(scene: Scene) -> np.ndarray:
+    """(2,) of the floor, the pieces and the cameras, along the sheet's axes."""
+    plan = floor_plan(scene)
+    shapes = [plan.floor, *(piece.footprint for piece in plan.pieces)]
+    points_m = np.r_[shapely.get_coordinates(shapes), [viewpoint.place_m for viewpoint in plan.viewpoints]]
+    return np.ptp(points_m @ _squaring_turn(scene).T, axis=0).clip(min=_MIN_EXTENT_M)
+
+
+def plan_sheet(scene: Scene, mm: float, units: str, is_brief: bool = False) -> Sheet:
+    """If it `is_brief`, pieces are only numbered, and only whole walls are dimensioned."""
+    plan, turn = floor_plan(scene), _squaring_turn(scene)
+    walls = [replace(wall, ends_m=wall.ends_m @ turn.T) for wall in plan.walls]
+    pieces = [replace(piece, centre_m=turn @ piece.centre_m, axes=piece.axes @ turn.T) for piece in plan.pieces]
+    floor, seen, taken = shapely.transform([plan.floor, plan.seen, plan.taken(np.inf)], lambda points: points @ turn.T)
+    band = wall_band(walls, floor, plan.closed)
+    unseen = shapely.transform(plan.floor.difference(plan.seen), lambda points: points @ turn.T)
+
+    marks: list[Mark] = [Path(UNSEEN_FLOOR, rings_of(unseen), is_closed=True, fill="hatch")]
+    marks += [furniture_symbol(index, pieces[index]) for index in _stacked(pieces) if pieces[index].wall is None]
+    marks += wall_paths(walls, band, plan.unseen_wall_spans_m)
+    marks += [opening_symbol(index, own, walls[own.wall]) for index, own in enumerate(pieces) if own.wall is not None]
+    marks += dimensions(walls, plan.closed, band.union(floor), mm, units, has_chains=not is_brief)
+    is_panorama = scene.projection == "equirectangular"
+    viewpoints = plan.viewpoints[:1] if is_panorama else plan.viewpoints
+    marks += [camera_path(turn @ own.place_m, turn @ own.forward * (not is_panorama), mm) for own in viewpoints]
+    marks = [mark for mark in marks if not isinstance(mark, Path) or mark.lines]
+
+    labels = _piece_labels(pieces, is_brief)
+    if plan.closed and (rooms := polygons_of(seen.difference(taken)) or polygons_of(floor)):
+        labels.append(_area_label(max(rooms, key=lambda part: part.area), floor, units))
+    for view, viewpoint in zip(() if is_brief else scene.views, viewpoints, strict=False):
+        place_m = turn @ viewpoint.place_m
+        labels.append((Text(CAMERAS, _shortened(PurePath(view.file).stem), place_m), shapely.Point(place_m).buffer(2 * mm)))
+    labeller = Labeller(marks, mm, len(labels))
+    placed = [mark for label, thing in labels if label.text for mark in labeller.place(label, thing)]
+    return Sheet(marks + sorted(placed, key=lambda mark: isinstance(mark, Text)), mm, turn)
+
+
+def _squaring_turn(scene: Scene) -> np.ndarray:
+    """The least turn that does, so the camera still looks roughly up the sheet. A scene with no walls isn't turned."""
+    longest = max(floor_plan(scene).walls, key=lambda wall: wall.length_m, default=None)
+    heading = np.arctan2(*longest.axes[0, ::-1]) if longest else 0
+    return directions((heading + np.pi / 4) % (np.pi / 2) - np.pi / 4 + np.array([0, np.pi / 2]))
+
+
+def _stacked(pieces: Sequence[Piece]) -> list[int]:
+    """From the bottom up: rugs, seats, which slide under tables, the rest, and then what is set into counters."""
+
+    def level(piece: Piece) -> tuple[float, ...]:
+        is_built_in = piece.category in TAXONOMY and TAXONOMY[piece.category].built_in is not None
+        rank = {"rug": 0, "chair": 1, "stool": 1}.get(piece.category, 2)
+        return piece.bottom_m >= CUT_HEIGHT_M, rank, round(piece.bottom_m, 1) + is_built_in / 20, piece.top_m
+
+    return sorted(range(len(pieces)), key=lambda index: level(pieces[index]))
+
+
+def _piece_labels(pieces: Sequence[Piece], is_brief: bool) -> list[tuple[Text, shapely.Geometry]]:
+    """Each points at the part of its piece that nothing covers. The smallest parts choose their places first."""
+    order, footprints = _stacked(pieces), np.array([piece.footprint for piece in pieces], object)
+    labels = []
+    for level, index in enumerate(order):
+        above = footprints[[other for other in order[level + 1 :] if pieces[other].bottom_m < CUT_HEIGHT_M]]
+        bare = footprints[index].difference(shapely.union_all(above[shapely.intersects(above, footprints[index])]))
+        part = max(polygons_of(bare), key=lambda own: own.area, default=footprints[index])
+        middle = part.centroid if part.contains(part.centroid) else part.point_on_surface()
+        category, number = pieces[index].category, str(index + 1)
+        text = number if is_brief else f"{_shortened(category)}-{number}"
+        labels.append((Text(LABELS, text, shapely.get_coordinates(middle)[0], piece=index), part))
+    return sorted(labels, key=lambda label: label[1].area)
+
+
+def _area_label(clear: shapely.Polygon, floor: shapely.Geometry, units: str) -> tuple[Text, shapely.Geometry]:
+    middle_m = shapely.get_coordinates(shapely.maximum_inscribed_circle(clear, 0.05))[0]
+    return Text(LABELS, area_text(floor.area, units), middle_m, _AREA_MM, area_m2=floor.area), floor
+
+
+def _shortened(name: str) -> str:
+    name = printable(" ".join(name.split()))
+    return name if len(name) <= _MAX_LABEL else name[: _MAX_LABEL - 1] + "…"
