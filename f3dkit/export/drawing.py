@@ -35,10 +35,12 @@ def font(size: int) -> ImageFont.FreeTypeFont:
 
 
 def draw_labels(image: Image.Image, labels: Sequence[str], centres: np.ndarray, face: ImageFont.FreeTypeFont) -> None:
-    """Each in its own colour, at the free place in the image that is nearest to its centre."""
+    """Each in its own colour, at the free place nearest to its centre. Empty ones are skipped."""
     draw, taken = ImageDraw.Draw(image), np.zeros((0, 2, 2))
     steps = np.mgrid[-8:9, -8:9].reshape(2, -1).T * (face.size + 6) / 2
     for index, (label, centre) in enumerate(zip(labels, centres, strict=True)):
+        if not label:
+            continue
         size = np.array([face.getlength(label) + 6, face.size + 4])
         corners = (centre - size / 2 + steps).clip(0, np.maximum(image.size - size, 0))
         overlaps = ((corners[:, None] <= taken[:, 1]) & (taken[:, 0] <= corners[:, None] + size)).all(-1).sum(1)
@@ -48,20 +50,31 @@ def draw_labels(image: Image.Image, labels: Sequence[str], centres: np.ndarray, 
         draw.text((corner + size / 2).tolist(), label, "white", face, "mm")
 
 
+class Shader:
+    """Draws each mesh in its own colour. Light comes from −y."""
+
+    def __init__(self, meshes: Sequence[Mesh]) -> None:
+        # A ray that hits nothing has face −1, and so takes the last row of each table.
+        self._caster, self._owners, self._palette = None, np.array([-1]), np.zeros((1, 4), np.uint8)
+        if meshes:
+            whole = join(meshes)
+            owners = np.repeat(np.arange(len(meshes)), [len(mesh.faces) for mesh in meshes])
+            light = 0.72 + 0.38 * unit(area_normals(whole.vertices, whole.faces)) @ _LIGHT
+            colours = (_COLOURS[owners % len(_COLOURS)] * 0.75 + 64) * light[:, None]
+            rgba = np.c_[colours.clip(0, 255), np.full(len(light), 255)].astype(np.uint8)
+            self._caster, self._owners, self._palette = RayCaster(whole), np.r_[owners, -1], np.r_[rgba, self._palette]
+
+    def render(self, origins: np.ndarray, directions: np.ndarray) -> tuple[Image.Image, np.ndarray]:
+        """For (H, W, 3) rays: RGBA, and which mesh each pixel shows, or −1."""
+        origins, directions = np.broadcast_arrays(origins, directions)
+        faces = np.full(origins.shape[:2], -1)
+        if self._caster:
+            faces = self._caster.first_hits(origins.reshape(-1, 3), directions.reshape(-1, 3)).face.reshape(faces.shape)
+        return Image.fromarray(self._palette[faces]), self._owners[faces]
+
+
 def shaded(meshes: Sequence[Mesh], origins: np.ndarray, directions: np.ndarray) -> Image.Image:
-    """RGBA for (H, W, 3) rays, with each mesh in its own colour. Light comes from −y."""
-    origins, directions = np.broadcast_arrays(origins, directions)
-    rgba = np.zeros((*origins.shape[:2], 4), np.uint8)
-    if meshes:
-        whole = join(meshes)
-        owner = np.repeat(np.arange(len(meshes)), [len(mesh.faces) for mesh in meshes])
-        light = 0.72 + 0.38 * unit(area_normals(whole.vertices, whole.faces)) @ _LIGHT
-        colours = (_COLOURS[owner % len(_COLOURS)] * 0.75 + 64) * light[:, None]
-        # A ray that hits nothing has face −1, and so takes the last row.
-        palette = np.r_[np.c_[colours.clip(0, 255), np.full(len(light), 255)], np.zeros((1, 4))].astype(np.uint8)
-        hits = RayCaster(whole).first_hits(origins.reshape(-1, 3), directions.reshape(-1, 3))
-        rgba = palette[hits.face].reshape(rgba.shape)
-    return Image.fromarray(rgba)
+    return Shader(meshes).render(origins, directions)[0]
 
 
 def sheet(

@@ -1,36 +1,46 @@
-"""A scene as a picture: its shapes over the photo, beside the same from above."""
+"""A scene as a picture: its shapes over the photo, with its floor plan."""
 
 import io
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image, ImageDraw, PngImagePlugin
 
-from data_tools.cuboids import CORNERS, projected_edges
+from data_tools.cuboids import CORNERS
 from data_tools.frames import move_points
-from data_tools.photos import fitted
 from f3dkit.export.drawing import colour_of, draw_labels, font, shaded, sheet
+from f3dkit.export.overlays import MAX_NAMED, captions, numbers, over_photo, over_views, scaled_photo  # noqa: F401
+from f3dkit.export.plan_image import plan_image
 from f3dkit.export.shell import room_shell
 from f3dkit.export.summary import printable
 from f3dkit.export.surfaces import meshes_in_camera
 from f3dkit.export.world import T_world_camera
+from f3dkit.plan.drawing.cameras import view_letter
 from f3dkit.scene import Scene
 
 _SIDE = 720  # pixels along the photo's longer side
-_MIN_PLAN_SIDE = 480
-_OPACITY = 0.7
-_MAX_NAMED = 8  # with more objects, those on the photo are only numbered
+_MIN_PLAN_HEIGHT = 540
+_PANORAMA_WIDTH, _PANORAMA_PLAN_HEIGHT = 1152, 720
+_SCAN_PLAN_SIZE = (1000, 900)
+_VIEW_SIZE, _VIEW_GRID = (296, 222), (4, 2)  # of a scan's photos: the pixels of each, and the most rows and columns
 _LEGEND_ROW_PX = 22
 _MAX_WALL_REACH_M = 8  # the top view isn't widened for walls further away
 
 Bounds = tuple[np.ndarray, float]  # a square of the floor: its least world x and z, and its side
 
 
-def picture_bytes(scene: Scene, pixels: np.ndarray, note: str = "") -> bytes:
-    left = over_photo(scene, pixels, _SIDE)
-    picture = sheet([[left, from_above(scene, max(left.height, _MIN_PLAN_SIDE), plan_bounds([scene]))]])
-    if len(scene.objects) > _MAX_NAMED:
+def picture_bytes(scene: Scene, pixels: np.ndarray, note: str = "", units: str = "metric") -> bytes:
+    if scene.views:
+        picture = _beside([plan_image(scene, _SCAN_PLAN_SIZE, units), _views(scene, pixels)])
+    elif scene.projection == "equirectangular":
+        plan = plan_image(scene, (_PANORAMA_WIDTH, _PANORAMA_PLAN_HEIGHT), units)
+        picture = sheet([[over_photo(scene, pixels, _PANORAMA_WIDTH)], [_centred(plan, _PANORAMA_WIDTH, plan.height)]])
+    else:
+        left = over_photo(scene, pixels, _SIDE)
+        picture = _beside([left, plan_image(scene, (_SIDE, max(left.height, _MIN_PLAN_HEIGHT)), units)])
+    if len(scene.objects) > (0 if scene.views else MAX_NAMED):
         picture = sheet([[picture], [_legend(scene, picture.width)]])
     notes = [note, *(warning.message for warning in scene.warnings)]
     if lines := [line for text in notes for line in textwrap.wrap(printable(text), picture.width // 8)]:
@@ -43,49 +53,41 @@ def picture_bytes(scene: Scene, pixels: np.ndarray, note: str = "") -> bytes:
     return file.getvalue()
 
 
-def _captions(scene: Scene) -> list[str]:
-    objects = scene.objects
-    return [
-        " ".join(category[:30].split()) + f" {score:.2f}" * (score < 1)
-        for category, score in zip(objects.category.tolist(), objects.score.tolist(), strict=True)
-    ]
+def _centred(image: Image.Image, width: int, height: int) -> Image.Image:
+    page = Image.new("RGB", (width, height), "white")
+    page.paste(image, ((width - image.width) // 2, (height - image.height) // 2))
+    return page
 
 
-def _numbers(scene: Scene) -> list[str]:
-    return [str(index + 1) for index in range(len(scene.objects))]
+def _beside(images: Sequence[Image.Image]) -> Image.Image:
+    height = max(image.height for image in images)
+    return sheet([[_centred(image, image.width, height) for image in images]])
+
+
+def _views(scene: Scene, first_pixels: np.ndarray) -> Image.Image:
+    """As many as fit, evenly chosen, each with the letter that its camera has on the plan."""
+    views, (most_rows, most_columns) = [replace(scene.views[0], pixels=first_pixels), *scene.views[1:]], _VIEW_GRID
+    chosen = np.linspace(0, len(views) - 1, min(len(views), most_rows * most_columns), dtype=int).tolist()
+    tiles = over_views(scene, [views[index] for index in chosen], _VIEW_SIZE)
+    for index, tile in zip(chosen, tiles, strict=True):
+        name = printable(f"{view_letter(index)}  {views[index].file}")
+        ImageDraw.Draw(tile).text((4, 2), name, "white", font(13), stroke_width=2, stroke_fill="black")
+    columns = -(-len(tiles) // most_rows)
+    tiles += [Image.new("RGB", (1, 1), "white")] * (-len(tiles) % columns)
+    return sheet([tiles[start : start + columns] for start in range(0, len(tiles), columns)])
 
 
 def _legend(scene: Scene, width: int) -> Image.Image:
     """Each object's number and caption, down as many columns as fit."""
-    captions, face, indent = _captions(scene), font(14), 32
-    column_width = indent + max(map(face.getlength, captions)) + 16
-    rows = int(np.ceil(len(captions) / max(1, width // column_width)))
-    places = np.transpose(np.divmod(np.arange(len(captions)), rows)) * (column_width, _LEGEND_ROW_PX)
+    words, face, indent = captions(scene), font(14), 32
+    column_width = indent + max(map(face.getlength, words)) + 16
+    rows = int(np.ceil(len(words) / max(1, width // column_width)))
+    places = np.transpose(np.divmod(np.arange(len(words)), rows)) * (column_width, _LEGEND_ROW_PX)
     places += (indent / 2, _LEGEND_ROW_PX / 2)
     image = Image.new("RGB", (width, rows * _LEGEND_ROW_PX), "white")
-    draw_labels(image, _numbers(scene), places, face)
-    for (x, y), caption in zip(places, captions, strict=True):
+    draw_labels(image, numbers(scene), places, face)
+    for (x, y), caption in zip(places, words, strict=True):
         ImageDraw.Draw(image).text((x + indent / 2, y), caption, "black", face, "lm")
-    return image
-
-
-def scaled_photo(pixels: np.ndarray, side: int) -> Image.Image:
-    return Image.fromarray(fitted(pixels, side))
-
-
-def over_photo(scene: Scene, pixels: np.ndarray, side: int) -> Image.Image:
-    objects, camera, image = scene.objects, scene.camera.fitted(side), scaled_photo(pixels, side)
-    shapes = shaded(meshes_in_camera(scene), np.zeros(3), camera.rays())
-    image.paste(shapes, mask=shapes.getchannel("A").point(lambda alpha: alpha * _OPACITY))
-    draw = ImageDraw.Draw(image)
-    for index, box in enumerate(objects.cuboids()):
-        for edge in projected_edges(box, camera):
-            draw.line(edge.ravel().clip(-1e4, 1e4).tolist(), colour_of(index))
-    labels = _numbers(scene)
-    if len(objects) <= _MAX_NAMED:
-        labels = [f"{number} {caption}" for number, caption in zip(labels, _captions(scene), strict=True)]
-    centres = objects.box_2d.reshape(-1, 2, 2).mean(1) * camera.width / scene.camera.width
-    draw_labels(image, labels, centres, font(max(10, side // 55)))
     return image
 
 
@@ -109,6 +111,7 @@ def plan_bounds(scenes: Sequence[Scene]) -> Bounds:
 
 
 def from_above(scene: Scene, side: int, bounds: Bounds) -> Image.Image:
+    """The meshes themselves, on a given stretch of floor, for comparing scenes."""
     (corner, side_m), pose, face = bounds, T_world_camera(scene), font(max(10, side // 42))
     image = Image.new("RGB", (side, side), (247, 247, 245))
     draw = ImageDraw.Draw(image)
@@ -139,5 +142,5 @@ def from_above(scene: Scene, side: int, bounds: Bounds) -> Image.Image:
         draw.polygon(place(outline), outline=colour_of(index))
         draw.line(place(outline[:2]), colour_of(index), 3)  # the front
     centres = np.reshape(place(move_points(pose, scene.objects.translation_m)), (-1, 2))
-    draw_labels(image, _numbers(scene), centres, face)
+    draw_labels(image, numbers(scene), centres, face)
     return image

@@ -51,16 +51,23 @@ class _Canvas:
                 self._draw.line(stroke.ravel().tolist(), ink, width)
 
     def draw_text(self, text: Text) -> None:
-        face, words, (x, y) = font(round(text.size_mm * self._px_per_mm)), text.prefix + text.text, self._px(text.place_m)
+        face, words, (x, y) = (
+            font(round(text.size_mm * self._px_per_mm)),
+            text.prefix + text.text,
+            self._px(text.place_m),
+        )
         if text.layer is LABELS and text.piece is not None:
+            middle = np.array([x, y])
             half = np.array([face.getlength(words), face.size]) / 2 + 0.3 * self._px_per_mm
-            self._draw.rectangle([*((x, y) - half), *((x, y) + half)], colour_of(text.piece))
+            self._draw.rectangle([*(middle - half), *(middle + half)], colour_of(text.piece))
             self._draw.text((x, y), words, "white", face, "mm")
             return
         mask = Image.new("L", (round(face.getlength(words)) + 2, round(1.5 * face.size)))
         ImageDraw.Draw(mask).text((mask.width / 2, mask.height / 2), words, 255, face, "mm")
         mask = mask.rotate(round(text.angle_deg, 2), Image.Resampling.BICUBIC, expand=True)
-        self.image.paste(text.layer.colour, (round(x - mask.width / 2 * text.is_centred), round(y - mask.height / 2)), mask)
+        self.image.paste(
+            text.layer.colour, (round(x - mask.width / 2 * text.is_centred), round(y - mask.height / 2)), mask
+        )
 
     def _px(self, points_m: np.ndarray) -> np.ndarray:
         return (points_m - self._corner_m) * (self._px_per_m, -self._px_per_m)
@@ -74,8 +81,22 @@ class _Canvas:
         depths = shapely.covers(polygons[:, None], polygons).sum(0) if len(rings) > 1 else np.ones(1, int)
         for row in np.argsort(depths):
             draw.polygon((rings[row] - low).ravel().tolist(), int(depths[row] % 2))
-        for x in np.arange(0, sum(mask.size), pitch := round(HATCH_MM * np.sqrt(2) * self._px_per_mm)) if is_hatched else ():
-            draw.polygon([x + 3, 0, x + pitch - 1, 0, x + pitch - 1 - mask.height, mask.height, x + 3 - mask.height, mask.height], 0)
+        for x in (
+            np.arange(0, sum(mask.size), pitch := round(HATCH_MM * np.sqrt(2) * self._px_per_mm)) if is_hatched else ()
+        ):
+            draw.polygon(
+                [
+                    x + 3,
+                    0,
+                    x + pitch - 1,
+                    0,
+                    x + pitch - 1 - mask.height,
+                    mask.height,
+                    x + 3 - mask.height,
+                    mask.height,
+                ],
+                0,
+            )
         self.image.paste(colour, tuple(low.tolist()), mask)
 
     def _dashes(self, line: np.ndarray) -> list[np.ndarray]:

@@ -64,7 +64,19 @@ def _json(subject: Subject) -> Content:
 def _png(subject: Subject) -> Content:
     from f3dkit.export.picture import picture_bytes
 
-    return picture_bytes(subject.scene, subject.pixels, subject.note)
+    return picture_bytes(subject.scene, subject.pixels, subject.note, subject.units)
+
+
+def _svg(subject: Subject) -> Content:
+    from f3dkit.export.svg import svg_bytes
+
+    return svg_bytes(subject.scene, subject.title, subject.units)
+
+
+def _dxf(subject: Subject) -> Content:
+    from f3dkit.export.dxf import dxf_bytes
+
+    return dxf_bytes(subject.scene, subject.title, subject.units)
 
 
 def _html(subject: Subject) -> Content:
@@ -102,6 +114,8 @@ FORMATS = {
     "glb": Format(".glb", lambda subject: subject.glb),
     "png": Format(".png", _png),
     "html": Format(".html", _html),
+    "svg": Format(".svg", _svg),
+    "dxf": Format(".dxf", _dxf),
     "obj": Format(".obj", _obj),
     "ply": Format(".ply", _ply),
     "voxels": Format(".zip", _voxels),

@@ -1,5 +1,7 @@
 """Where the photos were taken."""
 
+from string import ascii_uppercase
+
 import numpy as np
 
 from f3dkit.plan.drawing.marks import CAMERAS, Path
@@ -18,3 +20,9 @@ def camera_path(place_m: np.ndarray, forward: np.ndarray, mm: float) -> Path:
     else:
         lines = [dot, _LENS_MM @ axes_along(forward)]
     return Path(CAMERAS, [place_m + mm * line for line in lines], is_closed=True, fill="ink")
+
+
+def view_letter(index: int) -> str:
+    """A to Z, then AA, since numbers are the pieces'."""
+    rounds, letter = divmod(index, len(ascii_uppercase))
+    return (view_letter(rounds - 1) if rounds else "") + ascii_uppercase[letter]

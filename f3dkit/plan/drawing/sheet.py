@@ -11,7 +11,7 @@ import shapely
 from data_tools.taxonomy import TAXONOMY
 from f3dkit.export.summary import printable
 from f3dkit.plan.drawing.building import opening_symbol, wall_band, wall_paths
-from f3dkit.plan.drawing.cameras import camera_path
+from f3dkit.plan.drawing.cameras import camera_path, view_letter
 from f3dkit.plan.drawing.dimensions import dimensions
 from f3dkit.plan.drawing.furniture import furniture_symbol
 from f3dkit.plan.drawing.labels import Labeller
@@ -28,6 +28,7 @@ _PLAN_MM = 160  # the most that a plan of few pieces spans, for a sheet of about
 _MM_PER_PIECE = 3  # and how much more with each, which needs room for its label
 _MIN_TITLE_MM = 125
 _AREA_MM = 3.6
+_CAMERA_MM = 3  # about the radius of its symbol
 _MAX_LABEL = 24  # characters
 _MIN_EXTENT_M = 2
 
@@ -73,7 +74,7 @@ def extent_m(scene: Scene) -> np.ndarray:
 
 
 def plan_sheet(scene: Scene, mm: float, units: str, is_brief: bool = False) -> Sheet:
-    """If it `is_brief`, pieces are only numbered, and only whole walls are dimensioned."""
+    """If it `is_brief`, pieces only have numbers and cameras letters, and only whole walls are dimensioned."""
     plan, turn = floor_plan(scene), _squaring_turn(scene)
     walls = [replace(wall, ends_m=wall.ends_m @ turn.T) for wall in plan.walls]
     pieces = [replace(piece, centre_m=turn @ piece.centre_m, axes=piece.axes @ turn.T) for piece in plan.pieces]
@@ -94,9 +95,10 @@ def plan_sheet(scene: Scene, mm: float, units: str, is_brief: bool = False) -> S
     labels = _piece_labels(pieces, is_brief)
     if plan.closed and (rooms := polygons_of(seen.difference(taken)) or polygons_of(floor)):
         labels.append(_area_label(max(rooms, key=lambda part: part.area), floor, units))
-    for view, viewpoint in zip(() if is_brief else scene.views, viewpoints, strict=False):
-        place_m = turn @ viewpoint.place_m
-        labels.append((Text(CAMERAS, _shortened(PurePath(view.file).stem), place_m), shapely.Point(place_m).buffer(2 * mm)))
+    for index, view in enumerate(scene.views):
+        place_m = turn @ viewpoints[index].place_m
+        name = view_letter(index) if is_brief else _shortened(PurePath(view.file).stem)
+        labels.append((Text(CAMERAS, name, place_m), shapely.Point(place_m).buffer(_CAMERA_MM * mm)))
     labeller = Labeller(marks, mm, len(labels))
     placed = [mark for label, thing in labels if label.text for mark in labeller.place(label, thing)]
     return Sheet(marks + sorted(placed, key=lambda mark: isinstance(mark, Text)), mm, turn)
