@@ -51,9 +51,9 @@ def draw_labels(image: Image.Image, labels: Sequence[str], centres: np.ndarray, 
 
 
 class Shader:
-    """Draws each mesh in its own colour. Light comes from −y."""
+    """Draws each mesh in its own colour. Light comes from −y. `screens` hide what is behind them, and don't show."""
 
-    def __init__(self, meshes: Sequence[Mesh]) -> None:
+    def __init__(self, meshes: Sequence[Mesh], screens: Sequence[Mesh] = ()) -> None:
         # A ray that hits nothing has face −1, and so takes the last row of each table.
         self._caster, self._owners, self._palette = None, np.array([-1]), np.zeros((1, 4), np.uint8)
         if meshes:
@@ -62,7 +62,9 @@ class Shader:
             light = 0.72 + 0.38 * unit(area_normals(whole.vertices, whole.faces)) @ _LIGHT
             colours = (_COLOURS[owners % len(_COLOURS)] * 0.75 + 64) * light[:, None]
             rgba = np.c_[colours.clip(0, 255), np.full(len(light), 255)].astype(np.uint8)
-            self._caster, self._owners, self._palette = RayCaster(whole), np.r_[owners, -1], np.r_[rgba, self._palette]
+            unshown = (0, 1 + sum(len(screen.faces) for screen in screens))
+            self._caster = RayCaster(join([whole, *screens]))
+            self._owners, self._palette = np.pad(owners, unshown, constant_values=-1), np.pad(rgba, (unshown, (0, 0)))
 
     def render(self, origins: np.ndarray, directions: np.ndarray) -> tuple[Image.Image, np.ndarray]:
         """For (H, W, 3) rays: RGBA, and which mesh each pixel shows, or −1."""

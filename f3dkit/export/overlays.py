@@ -7,13 +7,18 @@ from PIL import Image, ImageDraw
 
 from data_tools.cuboids import CORNERS, EDGES, projected_edges
 from data_tools.frames import Camera, move_points
+from data_tools.meshes import Material, Mesh
 from data_tools.photos import fitted, resized
 from f3dkit.export.drawing import Shader, colour_of, draw_labels, font
+from f3dkit.export.shell import room_shell
 from f3dkit.export.surfaces import meshes_in_camera
+from f3dkit.export.world import T_world_camera
+from f3dkit.plan.shapes import rectangle
 from f3dkit.scene import Scene, View, panorama
 
 MAX_NAMED = 8  # with more objects, those on the photo are only numbered
 _OPACITY = 0.7
+_RECESS_M = 0.1
 _EDGE_POINTS = 24  # a straight edge is a curve in a panorama
 _MIN_SHOWN_SHARE = 0.002  # of a view, for an object to be numbered in it
 
@@ -56,7 +61,7 @@ def over_photo(scene: Scene, pixels: np.ndarray, side: int) -> Image.Image:
 
 def over_views(scene: Scene, views: Sequence[View], size: tuple[int, int]) -> list[Image.Image]:
     """Each as large as fits that width and height. A view that has lost its photo is grey."""
-    shader, images = Shader(meshes_in_camera(scene)), []
+    shader, images = Shader(meshes_in_camera(scene), _wall_screens(scene)), []
     for view in views:
         shape = np.array([view.camera.width, view.camera.height])
         camera = view.camera.resized(*(shape * (size / shape).min()).round().clip(min=1).astype(int).tolist())
@@ -73,6 +78,18 @@ def over_views(scene: Scene, views: Sequence[View], size: tuple[int, int]) -> li
         draw_labels(image, labels, np.transpose(sums) / counts.clip(min=1)[:, None], font(10))
         images.append(image)
     return images
+
+
+def _wall_screens(scene: Scene) -> list[Mesh]:
+    """In the scene's frame. Each stands a little behind its wall, so as not to hide what is set into that."""
+    if (shell := room_shell(scene)) is None:
+        return []
+    T_camera_world, screens = np.linalg.inv(T_world_camera(scene)), []
+    for wall in shell.walls:
+        corners = np.c_[rectangle(0, 0, wall.length_m, shell.height_m), np.full(4, -_RECESS_M)]
+        screen = Mesh.of(corners, np.array([(0, 1, 2), (0, 2, 3)]), Material())
+        screens.append(screen.moved(T_camera_world @ wall.T_world_wall))
+    return screens
 
 
 def _blend(image: Image.Image, shapes: Image.Image) -> None:

@@ -23,6 +23,7 @@ class FloorPlan:
     height_m: float | None  # of the ceiling
     floor: shapely.Geometry  # without a room: what lies between the camera and the pieces
     viewpoints: list[Viewpoint]
+    is_panorama: bool  # and so its viewpoints are one camera
     uncertainty: Uncertainty | None
 
     @cached_property
@@ -48,9 +49,11 @@ class FloorPlan:
 @lru_cache(maxsize=8)
 def floor_plan(scene: Scene) -> FloorPlan:
     pose, room, shell = T_world_camera(scene), scene.room, room_shell(scene)
-    walls = walls_of(room, shell) if room and shell else []
-    wall_of = {index: number for number, wall in enumerate(walls) for index in wall.openings_m}
+    # The shell's walls after those of the outline only close off the view.
+    shell_walls = shell.walls[: max(0, len(room.outline) - (not room.closed))] if room and shell else []
+    wall_of = {index: number for number, wall in enumerate(shell_walls) for index in wall.openings}
     pieces = pieces_of(scene.objects, pose, wall_of)
+    walls = walls_of(shell_walls, pieces)
     viewpoints = [Viewpoint(view.camera, pose @ view.T_scene_camera) for view in scene.viewpoints()]
     if shell:
         floor = shell.ceiling
@@ -58,4 +61,5 @@ def floor_plan(scene: Scene) -> FloorPlan:
         cameras = [shapely.Point(viewpoint.place_m) for viewpoint in viewpoints]
         floor = shapely.GeometryCollection([*cameras, *(piece.footprint for piece in pieces)]).convex_hull.buffer(0)
     closed, height_m = (room.closed, room.height) if room else (False, None)
-    return FloorPlan(pieces, walls, closed, height_m, floor, viewpoints, uncertainty_of(scene))
+    is_panorama = scene.projection == "equirectangular"
+    return FloorPlan(pieces, walls, closed, height_m, floor, viewpoints, is_panorama, uncertainty_of(scene))

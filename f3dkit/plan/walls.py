@@ -1,13 +1,15 @@
 """A room's walls on the plan."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import shapely
 
-from f3dkit.export.shell import PLAN_AXES, Shell
+from f3dkit.export import shell
+from f3dkit.plan.pieces import Piece
 from f3dkit.plan.shapes import axes_along, rectangle
-from f3dkit.scene import Room
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +39,16 @@ class Wall:
         return self.to_plan(rectangle(start_m, 0, self.length_m if end_m is None else end_m, depth_m))
 
 
-def walls_of(room: Room, shell: Shell) -> list[Wall]:
-    """Those of the outline. The shell's further walls only close off the view."""
+def walls_of(shell_walls: Sequence[shell.Wall], pieces: Sequence[Piece]) -> list[Wall]:
+    """An opening is as wide as the piece that fills it."""
     walls = []
-    for number, wall in enumerate(shell.walls[: max(0, len(room.outline) - (not room.closed))], 1):
-        along, left = (PLAN_AXES @ wall.T_world_wall[:3, (0, 3)]).T
-        openings_m = {index: (float(low[0]), float(high[0])) for index, (low, high) in wall.openings.items()}
-        walls.append(Wall(f"wall-{number}", np.array([left, left + wall.length_m * along]), openings_m))
+    for number, own in enumerate(shell_walls):
+        along, left = (shell.PLAN_AXES @ own.T_world_wall[:3, (0, 3)]).T
+        spans_m = {
+            index: ((shapely.get_coordinates(piece.footprint) - left) @ along).clip(0, own.length_m).tolist()
+            for index, piece in enumerate(pieces)
+            if piece.wall == number
+        }
+        openings_m = {index: (min(places_m), max(places_m)) for index, places_m in spans_m.items()}
+        walls.append(Wall(f"wall-{number + 1}", np.array([left, left + own.length_m * along]), openings_m))
     return walls

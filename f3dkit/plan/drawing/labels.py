@@ -11,13 +11,12 @@ from f3dkit.plan.drawing.marks import DIMENSIONS, WALLS, Mark, Path, Text, bound
 from f3dkit.plan.shapes import ellipse
 
 _CELL_MM = 1.0
-_PADDING_MM = 0.8  # around a label, in all
+_PADDING_MM = (1.6, 0.8)  # added to a label's width and height
 _MARGIN_MM = 26  # beyond the drawing, where labels may go too
 _NEAR_CELLS = 45  # how far a label looks first
 _CANDIDATES = 48  # of the cheapest places, those whose leaders are checked
 # Costs, as the millimetres that a label would rather move than be wholly on such a thing.
-_ON_PIECE, _ON_OWN_LINES, _ON_LINE, _ON_WALL, _LEADER_CROSSING = 22, 10, 70, 200, 60
-_LEADER_GAP_MM = 0.6  # a label this near to its thing needs no leader
+_ON_PIECE, _ON_OWN_LINES, _ON_LINE, _ON_WALL, _LEADER_CROSSING = 22, 30, 70, 200, 60
 _DOT_MM = 0.6
 
 
@@ -30,7 +29,7 @@ class Labeller:
         size = tuple(np.ceil((high_m - low_m + 2 * margin_m) / self._cell_m).astype(int).tolist())
         images = [Image.new("I", size, blank) for blank in (0, -1, 0, 0)]
         costs, owners, lines, texts = map(ImageDraw.Draw, images)
-        for mark in flattened(marks):
+        for mark in (flat := flattened(marks)):
             if isinstance(mark, Text):
                 texts.polygon(self._cells(mark.corners_m(mm)), 1, 1)
                 continue
@@ -44,11 +43,11 @@ class Labeller:
                     lines.polygon(line, 0)
                 lines.line(line + line[:2] * mark.is_closed, mark.piece + 1)
         self._costs, self._owners, self._lines, self._is_taken = (np.array(image) for image in images)
-        self._boxes: list[shapely.Polygon] = []
+        self._boxes = [shapely.Polygon(mark.corners_m(mm)) for mark in flat if isinstance(mark, Text)]
         self._leaders: list[shapely.LineString] = []
 
     def place(self, label: Text, thing: shapely.Geometry) -> list[Mark]:
-        """The label near the place that it asks for, with a leader to there if it doesn't touch its `thing`."""
+        """The label near the place that it asks for, with a leader to there unless it lies on its `thing`."""
         size_mm = np.array([text_width_mm(label.prefix + label.text, label.size_mm), label.size_mm]) + _PADDING_MM
         cells = np.ceil(size_mm / _CELL_MM).astype(int)
         corners, costs = self._cheapest(label, cells, _NEAR_CELLS)
@@ -60,8 +59,7 @@ class Labeller:
         highs_m = lows_m + cells * self._cell_m
         boxes, feet_m = shapely.box(*lows_m.T, *highs_m.T), label.place_m.clip(lows_m, highs_m)
         leaders = shapely.linestrings(np.stack(np.broadcast_arrays(label.place_m, feet_m), 1))
-        is_apart = ~shapely.dwithin(boxes, thing, _LEADER_GAP_MM * self._mm)
-        is_apart |= ~shapely.intersects(shapely.centroid(boxes), thing) & self._is_on_others(label, corners, cells)
+        is_apart = ~shapely.intersects_xy(thing, *(lows_m + highs_m).T / 2) & (feet_m != label.place_m).any(1)
         crossings = shapely.intersects(leaders[:, None], [*self._boxes, *self._leaders, None]).sum(1)
         best = (costs + _LEADER_CROSSING * crossings * is_apart).argmin()
         (x, y), (width, height) = corners[best], cells
@@ -79,12 +77,6 @@ class Labeller:
                 Path(label.layer, [dot], is_closed=True, fill="ink", piece=label.piece),
             ]
         return marks
-
-    def _is_on_others(self, label: Text, corners: np.ndarray, cells: np.ndarray) -> np.ndarray:
-        """Whether each place's middle is on another piece, which the label would seem to name."""
-        columns, rows = (corners + cells // 2).T
-        owners = self._owners[rows, columns]
-        return (owners >= 0) & (owners != label.piece)
 
     def _cheapest(self, label: Text, cells: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray]:
         """(K, 2) least cells of free places within reach, and their costs."""

@@ -87,9 +87,8 @@ def plan_sheet(scene: Scene, mm: float, units: str, is_brief: bool = False) -> S
     marks += wall_paths(walls, band, plan.unseen_wall_spans_m)
     marks += [opening_symbol(index, own, walls[own.wall]) for index, own in enumerate(pieces) if own.wall is not None]
     marks += dimensions(walls, plan.closed, band.union(floor), mm, units, has_chains=not is_brief)
-    is_panorama = scene.projection == "equirectangular"
-    viewpoints = plan.viewpoints[:1] if is_panorama else plan.viewpoints
-    marks += [camera_path(turn @ own.place_m, turn @ own.forward * (not is_panorama), mm) for own in viewpoints]
+    viewpoints = plan.viewpoints[:1] if plan.is_panorama else plan.viewpoints
+    marks += [camera_path(turn @ own.place_m, turn @ own.forward * (not plan.is_panorama), mm) for own in viewpoints]
     marks = [mark for mark in marks if not isinstance(mark, Path) or mark.lines]
 
     labels = _piece_labels(pieces, is_brief)
@@ -105,8 +104,11 @@ def plan_sheet(scene: Scene, mm: float, units: str, is_brief: bool = False) -> S
 
 
 def _squaring_turn(scene: Scene) -> np.ndarray:
-    """The least turn that does, so the camera still looks roughly up the sheet. A scene with no walls isn't turned."""
-    longest = max(floor_plan(scene).walls, key=lambda wall: wall.length_m, default=None)
+    """The least turn that does, so the camera looks roughly up the sheet. With no wall, the widest piece is squared."""
+    plan = floor_plan(scene)
+    longest = max(plan.walls, key=lambda wall: wall.length_m, default=None) or max(
+        plan.pieces, key=lambda piece: piece.width_m, default=None
+    )
     heading = np.arctan2(*longest.axes[0, ::-1]) if longest else 0
     return directions((heading + np.pi / 4) % (np.pi / 2) - np.pi / 4 + np.array([0, np.pi / 2]))
 

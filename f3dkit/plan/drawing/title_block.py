@@ -60,7 +60,9 @@ def key(plan: FloorPlan, corner_m: np.ndarray, mm: float, is_brief: bool = False
     if not is_brief:
         entries += [("Wall not seen", Path(UNSEEN_WALLS, [swatch], is_closed=True, fill="paper"))] * bool(plan.walls)
         entries += [("Overhead", Path(OVERHEAD, [swatch[:2] + swatch[3] / 2]))]
-    entries += [("Camera", camera_path(swatch.mean(0) - (1.5 * mm, 0), np.array([1.0, 0]), mm))]
+    entries += [
+        ("Camera", camera_path(swatch.mean(0) - (1.5 * mm, 0), np.array([1.0, 0]) * (not plan.is_panorama), mm))
+    ]
     marks: list[Mark] = []
     for words, path in entries:
         place_m = corner_m + mm * np.array([_SWATCH_MM[0] + 1.5, -_SWATCH_MM[1] / 2])
