@@ -38,6 +38,7 @@ class ObjectErrors(Table):
     translation_m: np.ndarray
     scale: np.ndarray
     scale_signed: np.ndarray  # the mean log2 ratio; below zero is too small
+    spread_signed: np.ndarray  # the log2 ratio of how far the filled volumes lie from their centroids
     chamfer_m: np.ndarray
     f_score: np.ndarray
     # Of built-in furniture, against a predicted design:
@@ -81,6 +82,7 @@ class ObjectErrors(Table):
             "rotation_symmetric_pass_share": share(symmetric, symmetric < metrics.ROTATION_PASS_DEG),
             "rotation_symmetric_median_deg": houses.median(symmetric, self.house),
             "scale_signed_median": houses.median(self.scale_signed, self.house),
+            "spread_signed_median": houses.median(self.spread_signed, self.house),
             "chamfer_median_m": houses.median(self.chamfer_m, self.house),
             "f_score_mean": houses.mean(self.f_score, self.house),
         }
@@ -140,10 +142,11 @@ def object_errors(dataset: Dataset, sample: Sample, scene: Scene) -> ObjectError
         order = max(shapes.symmetry_order(grids[row], true_scale_m[row]), 1 if truth.front_known[row] else 4)
         errors.rotation_symmetric_deg[row] = shapes.symmetric_rotation_error_deg(rotation, true_rotation, order)
         if predicted.has_voxels:
+            filled = predicted.voxels[row] > OCCUPIED
+            spreads_m = shapes.spread_m(filled, scale_m[row]), shapes.spread_m(grids[row], true_scale_m[row])
+            errors.spread_signed[row] = np.log2(spreads_m[0] / spreads_m[1])
             errors.chamfer_m[row], errors.f_score[row] = shapes.chamfer_and_f_score(
-                shapes.surface_points(
-                    predicted.voxels[row] > OCCUPIED, scale_m[row], rotation, predicted.translation_m[row]
-                ),
+                shapes.surface_points(filled, scale_m[row], rotation, predicted.translation_m[row]),
                 shapes.surface_points(grids[row], true_scale_m[row], true_rotation, truth.translation_m[row]),
             )
     return errors

@@ -20,7 +20,10 @@ def fail_omissions(errors: ObjectErrors, truth: Objects) -> list[str]:
             notes.append(f"gives no {what} for {count} of {len(errors)} objects, which count as failures.")
 
     if np.isfinite(errors.shape_iou).any():
-        fail("shape", np.isnan(errors.shape_iou) & truth.has_shape, shape_iou=0, f_score=0, chamfer_m=MAX_CHAMFER_M)
+        is_omitted = np.isnan(errors.shape_iou) & truth.has_shape
+        fail("shape", is_omitted, shape_iou=0, f_score=0, chamfer_m=MAX_CHAMFER_M)
+        if is_omitted.any():
+            errors.spread_signed[:] = np.nan  # a signed figure has no value for a failure
     if np.isfinite(errors.distance_covered).any():
         fail("intervals", np.isnan(errors.distance_covered), distance_covered=0, size_covered=0)
     if np.isfinite(errors.right_kind).any():

@@ -42,6 +42,13 @@ def surface_points(
     return (points * extent_m) @ matrix_from_wxyz(rotation_wxyz).T + centre_m
 
 
+def spread_m(grid: np.ndarray, extent_m: np.ndarray) -> float:
+    """The root mean square distance of the filled volume from its centroid. An empty grid counts as one cell."""
+    between_cells = cell_centres(grid).var(0) if grid.any() else 0
+    within_a_cell = 1 / (12 * np.square(grid.shape))
+    return float(np.linalg.norm(extent_m * np.sqrt(between_cells + within_a_cell)))
+
+
 def chamfer_and_f_score(predicted: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
     """The thesis's Chamfer distance, and the harmonic mean of each side's share that lies near the other."""
     if not len(predicted) or not len(truth):

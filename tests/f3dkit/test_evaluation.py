@@ -44,6 +44,7 @@ def test_the_truth_scores_perfectly_and_each_fault_shows_in_its_own_figures(data
     np.testing.assert_allclose([[rows[name][key] for key in keys] for name in faults], expected, atol=1e-3)
     assert (rows["truth"]["chamfer_median_m"], rows["truth"]["f_score_mean"]) == (0, 1)
     assert rows["translation"]["f_score_mean"] < 0.3 and rows["scale"]["scale_signed_median"] == -1
+    assert [rows[name]["spread_signed_median"] for name in ("truth", "scale")] == pytest.approx([0, -1], abs=1e-6)
     symmetric = {name: own["rotation"]["rotation_symmetric_pass_share"] for name, own in report["classes"].items()}
     assert symmetric["table"] > 0.5 and symmetric["chair"] == 0
     assert report["scene"]["truth"]["iou_median"] == 1 > 0.5 > report["scene"]["translation"]["iou_median"]
@@ -111,6 +112,12 @@ def test_symmetry_is_read_from_the_shape():
     turned, upright = (wxyz_from_matrix(axis_rotation("y", np.radians(angle))) for angle in (100, 0))
     errors = [shapes.symmetric_rotation_error_deg(turned, upright, order) for order in (1, 2, 4, shapes.ROUND)]
     assert errors == pytest.approx([100, 80, 10, 0], abs=1e-3)
+
+
+def test_spread_is_that_of_the_filled_volume():
+    grid = np.zeros((32, 32, 32), bool)
+    grid[:8, 4:20] = True  # a block of 1 × 2 × 4 m
+    assert shapes.spread_m(grid, np.full(3, 4)) == pytest.approx(((1 + 4 + 16) / 12) ** 0.5)
 
 
 def test_chamfer_and_f_score_on_paper():

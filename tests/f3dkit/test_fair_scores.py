@@ -5,10 +5,9 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from scipy.spatial.transform import Rotation
 
 from data_tools.cuboids import cuboid_iou
-from data_tools.frames import matrix_from_wxyz, quarter_turns, wxyz_from_matrix
+from data_tools.frames import quarter_turns
 from data_tools.synth.designs import true_design
 from f3dkit.evaluation import tables
 from f3dkit.evaluation.bootstrap import Houses, estimate
@@ -22,6 +21,7 @@ from f3dkit.evaluation.scores import score
 from f3dkit.runs import find_run
 from f3dkit.scene import SceneObjects
 from f3dkit.scene.objects import Intervals
+from tests.benchmarks.scene_measures import with_pose_noise
 
 
 @pytest.fixture(scope="module")
@@ -99,15 +99,6 @@ def test_an_empty_grid_is_a_miss_and_no_classes_give_no_map(dataset, samples, tm
 
 def quality(dataset, sample, found):
     return scene_quality(found, sample.view.objects, dataset.shapes.grids(sample.objects))
-
-
-def with_pose_noise(objects, rng):
-    turns = Rotation.from_rotvec(rng.normal(0, 0.15, (len(objects), 1)) * (0, 1, 0)).as_matrix()
-    return replace(
-        objects,
-        translation_m=objects.translation_m + rng.normal(0, 0.15, (len(objects), 3)),
-        rotation_wxyz=wxyz_from_matrix(matrix_from_wxyz(objects.rotation_wxyz) @ turns),
-    )
 
 
 def test_scene_quality_prefers_true_shapes_and_charges_for_far_false_objects(dataset, samples):
