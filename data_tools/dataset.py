@@ -29,9 +29,9 @@ class Sample:
         return self.view.objects[~self.view.objects.ignore]
 
 
-def spread(samples: list[Sample], count: int) -> list[Sample]:
+def spread[T](items: list[T], count: int) -> list[T]:
     """Up to `count`, evenly spaced."""
-    return [samples[index] for index in np.linspace(0, len(samples) - 1, min(count, len(samples)), dtype=int)]
+    return [items[index] for index in np.linspace(0, len(items) - 1, min(count, len(items)), dtype=int)]
 
 
 class Dataset:
@@ -49,6 +49,10 @@ class Dataset:
     def class_mapped(self, split: Split) -> list[Sample]:
         """The photos that have a class map in place of objects."""
         return [sample for sample in self._samples if sample.view.split == split and sample.view.has_class_map]
+
+    def all_samples(self) -> list[Sample]:
+        """Of both those sorts, split by split."""
+        return [sample for split in SPLITS for sample in self.samples(split) + self.class_mapped(split)]
 
     def has_objects(self, split: Split) -> bool:
         return any(not sample.view.objects.ignore.all() for sample in self.samples(split))

@@ -28,7 +28,7 @@ def require_unseen(run: Run, samples: Sequence[Sample], split: Split) -> None:
 
     if pictures := KnownPictures(list(map(b64decode, run.record.trained_on_pictures))):
         photos = (sample for sample in samples if sample.view.photographed)
-        if seen := [sample for sample in photos if sample.pictures.image() in pictures]:
+        if seen := [sample for sample in photos if pictures.original_of(sample.pictures.image()) is not None]:
             raise refusal(seen, ", which looks the same as one of its training photos.")
 
     keys = set(run.record.trained_on)

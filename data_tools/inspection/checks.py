@@ -1,8 +1,7 @@
 """The mistakes that datasets and their readers usually make."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -12,16 +11,9 @@ from data_tools.cuboids import projected_bounds
 from data_tools.dataset import Dataset, Sample, spread
 from data_tools.frames import matrix_from_wxyz, move_points
 from data_tools.houses import HouseInfo
-from data_tools.seeding import digest
-from data_tools.settings import SPLITS
+from data_tools.inspection.findings import CHECKS, Finding
+from data_tools.inspection.leaks import find_leaks
 
-CHECKS = {
-    "units": "wrong units",
-    "up": "wrong up axes",
-    "boxes": "boxes that miss their masks",
-    "voxels": "empty voxel grids",
-    "leaks": "leaks between splits",
-}
 MASKED_VIEWS = 1000  # how many views have their maps read
 
 _LONGEST_SIDE_M = (0.15, 8.0)  # of one object
@@ -30,23 +22,29 @@ _UNITS_FACTOR = 2.4  # under the 2.54 between inches and centimetres
 _ROOM_HEIGHT_M = (1.2, 15.0)
 _MAX_DISTANCE_M = 40
 _MIN_CELLS = 40
-
-
-@dataclass(frozen=True)
-class Finding:
-    check: str  # a key of CHECKS
-    subject: str
-    detail: str
+_CAMERA_HEIGHT_M = (0.25, 3.0)
+_MIN_SHOWN_SHARE = 0.02  # of a photo, for a floor or a ceiling to be judged
 
 
 def find_mistakes(dataset: Dataset) -> list[Finding]:
-    samples = [sample for split in SPLITS for sample in dataset.samples(split)]
+    samples = dataset.all_samples()
+    boxed, class_mapped = ([s for s in samples if s.view.has_class_map == wanted] for wanted in (False, True))
     findings = list(_check_models(dataset))
     findings += [finding for house in dataset.houses() for finding in _check_house(dataset, house)]
-    findings += [finding for sample in samples if sample.view.photographed for finding in _check_photo(sample)]
-    findings += [finding for sample in spread(samples, MASKED_VIEWS) for finding in _check_masks(sample)]
-    findings += _check_leaks(dataset, samples)
+    findings += [finding for sample in boxed if sample.view.photographed for finding in _check_photo(sample)]
+    findings += [finding for sample in spread(boxed, MASKED_VIEWS) for finding in _check_masks(sample)]
+    findings += [finding for sample in spread(class_mapped, MASKED_VIEWS) for finding in _check_class_mapped(sample)]
+    showing = _views_showing(samples)
+    findings = [replace(finding, views=showing.get(finding.subject, ())) for finding in findings]
+    findings += find_leaks(dataset, samples)
     return sorted(findings, key=lambda finding: list(CHECKS).index(finding.check))
+
+
+def _views_showing(samples: list[Sample]) -> dict[str, tuple[str, ...]]:
+    """By the id of a model, a house or a view: the first view that shows it."""
+    views = [sample.view for sample in reversed(samples)]
+    showing = {name: (view.id,) for view in views for name in (view.house_id, *view.objects.model_id.tolist())}
+    return showing | {view.id: (view.id,) for view in views}
 
 
 def _check_models(dataset: Dataset) -> Iterator[Finding]:
@@ -139,33 +137,16 @@ def _check_masks(sample: Sample) -> Iterator[Finding]:
             yield Finding("boxes", view.id, f"a {name}'s 3D box holds {share:.0%} of its mask")
 
 
-def _check_leaks(dataset: Dataset, samples: list[Sample]) -> Iterator[Finding]:
-    yield from _shared("the same room", ((s.view.house_id, s.view.split, s.view.house_id) for s in samples))
-    photos = (sample for sample in samples if sample.view.photographed)
-    yield from _shared("the same picture", ((_picture_key(s), s.view.split, s.view.id) for s in photos))
-    furnished = (house for house in dataset.houses() if house.placements)
-    yield from _shared("the same furnishing", ((_furnishing_key(house), house.split, house.id) for house in furnished))
-    for sample in samples:
-        if sample.view.split == "train" and sample.view.objects.held_out.any():
-            yield Finding("leaks", sample.view.id, "this training view shows a held-out model")
-
-
-def _shared(what: str, entries: Iterable[tuple[object, str, str]]) -> Iterator[Finding]:
-    """Each entry is a key, a split and a name."""
-    groups: dict[object, dict[str, str]] = defaultdict(dict)
-    for key, split, name in entries:
-        groups[key].setdefault(split, name)
-    for names in groups.values():
-        if len(names) > 1:
-            yield Finding("leaks", " and ".join(dict.fromkeys(names.values())), f"{what} is in {' and '.join(names)}")
-
-
-def _picture_key(sample: Sample) -> bytes:
-    """Survives resizing and recompression, nearly always."""
-    grey = cv2.cvtColor(sample.pictures.image(), cv2.COLOR_RGB2GRAY).astype(np.float32)
-    thumbnail = cv2.resize(grey, (8, 8), interpolation=cv2.INTER_AREA)
-    return np.packbits(thumbnail > thumbnail.mean()).tobytes()
-
-
-def _furnishing_key(house: HouseInfo) -> str:
-    return digest(sorted((p.model_id, np.round(p.centre_m, 2).tolist()) for p in house.placements))
+def _check_class_mapped(sample: Sample) -> Iterator[Finding]:
+    view = sample.view
+    if view.T_world_camera is None:
+        return
+    height_m = view.T_world_camera[1, 3] - view.floor_y_m
+    if np.isfinite(height_m) and not _CAMERA_HEIGHT_M[0] <= height_m <= _CAMERA_HEIGHT_M[1]:
+        yield Finding("units", view.id, f"its camera is {height_m:.3g} m above the floor")
+    labels, depth_m = sample.pictures.labels(), sample.pictures.depth_m()
+    rise_m = view.camera.rays() @ view.T_world_camera[1, :3] * depth_m
+    for names, sign, where in (({"floor", "rug"}, 1, "floor is above"), ({"ceiling"}, -1, "ceiling is below")):
+        shown = np.array([bool(own) and set(own) <= names for own in view.label_classes])[labels] & (depth_m > 0)
+        if shown.mean() >= _MIN_SHOWN_SHARE and sign * np.median(rise_m[shown]) > 0:
+            yield Finding("up", view.id, f"what is labelled as its {where} the camera")

@@ -1,7 +1,8 @@
 """Contact sheets of views with their ground truth, and floor plans with their cameras."""
 
 import io
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -15,24 +16,39 @@ from data_tools.cuboids import projected_edges, projected_segments
 from data_tools.dataset import Dataset, Sample
 from data_tools.frames import move_points
 from data_tools.houses import HouseInfo, Room
+from data_tools.inspection.findings import Finding
+from data_tools.views import View
 
 _COLOURS = colormaps["tab10"](np.arange(10))[:, :3]
-_MAP_TITLES = ("depth", "normals", "instances", "empty room")
+_TOP_M = 2.5  # of the colours for height
+_NAMED_SHARE = 0.02  # of a class map
+_CAMERA_M = 0.9  # the length of its arrow on a plan
 _FRONT_ARROW = np.array([[(0, 0, 0), (0, 0, 0.9)], [(0, 0, 0.9), (0.12, 0, 0.7)], [(0, 0, 0.9), (-0.12, 0, 0.7)]])
 _FOOTPRINT = np.array([(-0.5, 0, -0.5), (0.5, 0, -0.5), (0.5, 0, 0.5), (-0.5, 0, 0.5)])
 
 
 def contact_sheet_png(samples: Sequence[Sample], classes: tuple[str, ...]) -> bytes:
     """A view that has maps gets a row, with its maps beside it."""
-    with_maps = any(sample.view.has_maps for sample in samples)
+    with_maps = any(sample.view.has_maps or sample.view.has_class_map for sample in samples)
     figure, panels = _grid(len(samples) * (5 if with_maps else 1), 5 if with_maps else 4, 0.8, inches=3.4, gap=0.02)
     for index, sample in enumerate(samples):
-        own = panels[index * 5 : index * 5 + 5] if with_maps else panels[index : index + 1]
-        _draw_truth(own[0], sample, classes)
-        if sample.view.has_maps:
-            for axes, title, picture in zip(own[1:], _MAP_TITLES, _map_pictures(sample), strict=True):
-                axes.imshow(picture)
-                axes.set_title(title, size=8)
+        _draw_view(panels[index * 5 : index * 5 + 5] if with_maps else panels[index : index + 1], sample, classes)
+    return _png(figure)
+
+
+def flagged_sheet_png(shown: Sequence[Finding], total: int, samples: list[Sample], classes: tuple[str, ...]) -> bytes:
+    """A row for each finding: what it says, then its view with its maps, or a leak's views side by side."""
+    by_id = {sample.view.id: sample for sample in samples}
+    rows = [[by_id[view] for view in finding.views] for finding in shown]
+    columns = 1 + max(5 if len(row) == 1 and row[0].view.has_maps else len(row) for row in rows)
+    figure, panels = _grid(len(rows) * columns, columns, 0.8, inches=3.4, gap=0.02)
+    for index, (finding, row) in enumerate(zip(shown, rows, strict=True)):
+        caption, *own = panels[index * columns : (index + 1) * columns]
+        text = "\n\n".join(textwrap.fill(part, 36) for part in (finding.subject, finding.detail))
+        caption.text(0.02, 0.5, text, size=10, va="center", parse_math=False)
+        for place, sample in enumerate(row):
+            _draw_view(own if len(row) == 1 else [own[place]], sample, classes)
+    panels[0].set_title(f"{len(shown)} of {total} findings", size=10, weight="bold", loc="left")
     return _png(figure)
 
 
@@ -84,20 +100,70 @@ def _draw_truth(axes: Axes, sample: Sample, classes: tuple[str, ...]) -> None:
             backing = {"color": colour, "pad": 0.5}
             axes.text(x1, y1, category, color="white", size=7, va="top", bbox=backing, parse_math=False, clip_on=True)
     axes.set(xlim=(0, camera.width), ylim=(camera.height, 0))
-    axes.set_title(sample.view.id[-48:], size=8, parse_math=False)
+    axes.set_title(f"{sample.view.id[-40:]} ({sample.view.split})", size=8, parse_math=False)
 
 
-def _map_pictures(sample: Sample) -> list[np.ndarray]:
+def _draw_view(panels: list[Axes], sample: Sample, classes: tuple[str, ...]) -> None:
+    """Its maps go in the panels after the first, as far as there are any."""
+    _draw_truth(panels[0], sample, classes)
+    for axes, (title, picture) in zip(panels[1:], _map_pictures(sample), strict=False):
+        axes.imshow(picture)
+        axes.set_title(title, size=8)
+        if title == "classes":
+            _name_regions(axes, sample.pictures.labels(), sample.view.label_classes)
+
+
+def _map_pictures(sample: Sample) -> Iterator[tuple[str, np.ndarray]]:
+    view = sample.view
+    if view.has_class_map:
+        labels = sample.pictures.labels()
+        is_known = np.array(list(map(bool, view.label_classes)))
+        yield "classes", _in_hues((labels.astype(int) + 1) * is_known[labels])
+    if not view.has_maps:
+        return
     maps = sample.pictures.maps()
     far_m = max(np.percentile(np.maximum(maps.depth_m, maps.layout_depth_m), 99), 0.1)
     depth, layout = (
         colormaps["viridis_r"](metres / far_m)[..., :3] * (metres > 0)[..., None]
         for metres in (maps.depth_m, maps.layout_depth_m)
     )
-    hues = np.dstack(
-        [maps.instance.astype(int) * 47 % 180, (maps.instance > 0) * 170, np.full_like(maps.instance, 235)]
-    )
-    return [depth, (maps.normal * (1, -1, -1) + 1) / 2, cv2.cvtColor(hues.astype(np.uint8), cv2.COLOR_HSV2RGB), layout]
+    yield f"depth, to {far_m:.1f} m", depth
+    if not view.has_class_map:
+        yield "normals", (maps.normal * (1, -1, -1) + 1) / 2
+        yield "instances", _in_hues(maps.instance)
+    elif np.isfinite(view.floor_y_m):
+        heights = colormaps["turbo"](view.height_map_m(maps.depth_m) / _TOP_M)[..., :3]
+        yield f"height above the floor, to {_TOP_M} m", heights * (maps.depth_m > 0)[..., None]
+    yield "empty room", layout
+
+
+def _in_hues(values: np.ndarray) -> np.ndarray:
+    """Zero is grey."""
+    hues = np.dstack([values.astype(int) * 47 % 180, (values > 0) * 170, np.full(values.shape, 235)])
+    return cv2.cvtColor(hues.astype(np.uint8), cv2.COLOR_HSV2RGB)
+
+
+def _name_regions(axes: Axes, labels: np.ndarray, names: tuple[tuple[str, ...], ...]) -> None:
+    """Each large one, at its point that is farthest from its edge."""
+    for value in np.flatnonzero(np.bincount(labels.ravel()) >= _NAMED_SHARE * labels.size):
+        inside = cv2.distanceTransform(np.pad(labels == value, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+        y, x = divmod(int(inside.argmax()), labels.shape[1])
+        text = "/".join(names[value][:2]) + "/…" * (len(names[value]) > 2)
+        axes.text(x, y, text, size=7, ha="center", va="center", parse_math=False, clip_on=True)
+
+
+def _draw_camera(axes: Axes, view: View) -> None:
+    """A dot, the two edges of its field of view, and an arrow along its axis."""
+    assert view.T_world_camera is not None
+    camera, eye = view.camera, view.T_world_camera[(0, 2), 3]
+    rays = np.array([((x - camera.cx) / camera.fx, 0, 1) for x in (0, camera.cx, camera.width)])
+    on_plan = (rays @ view.T_world_camera[:3, :3].T)[:, ::2]
+    left, ahead, right = eye + _CAMERA_M * on_plan / np.linalg.norm(on_plan, axis=1, keepdims=True).clip(min=1e-6)
+    axes.add_patch(Polygon([eye, left, ahead, right], color="crimson", alpha=0.12, linewidth=0, zorder=6))
+    axes.plot(*np.transpose([left, eye, right]), color="crimson", linewidth=0.5, zorder=6)
+    arrow = {"arrowstyle": "-|>", "color": "crimson", "linewidth": 1.4, "shrinkA": 0, "shrinkB": 0}
+    axes.annotate("", ahead, eye, arrowprops=arrow, zorder=7)
+    axes.plot(*eye, "o", color="black", markersize=4, zorder=8)
 
 
 def _draw_plan(axes: Axes, dataset: Dataset, house: HouseInfo, rooms: list[Room], samples: list[Sample]) -> None:
@@ -119,11 +185,8 @@ def _draw_plan(axes: Axes, dataset: Dataset, house: HouseInfo, rooms: list[Room]
                 axes.text(*placement.centre_m[::2], category, size=6, ha="center", zorder=5, parse_math=False)
             else:
                 axes.add_patch(Polygon(footprint, fill=False, color="0.7", linewidth=0.6))
-    for view in (sample.view for sample in samples):
-        assert view.T_world_camera is not None
-        left, right = ((x - view.camera.cx) / view.camera.fx for x in (0, view.camera.width))
-        wedge = move_points(view.T_world_camera, np.array([(left, 0, 1), (0, 0, 0), (right, 0, 1)]) * 0.45)
-        axes.add_patch(Polygon(wedge[:, ::2], color="crimson", alpha=0.45, zorder=6))
+    for sample in samples:
+        _draw_camera(axes, sample.view)
     axes.set_axis_on()
     axes.autoscale_view()
     axes.set(aspect="equal")

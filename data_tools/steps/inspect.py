@@ -4,8 +4,9 @@ from itertools import islice
 from pathlib import Path
 
 from data_tools.dataset import Dataset, spread
-from data_tools.inspection.checks import Finding, find_mistakes
-from data_tools.inspection.sheets import contact_sheet_png, floor_plans_png
+from data_tools.inspection.checks import find_mistakes
+from data_tools.inspection.findings import Finding, examples
+from data_tools.inspection.sheets import contact_sheet_png, flagged_sheet_png, floor_plans_png
 from data_tools.settings import SPLITS
 from data_tools.steps.render import ensure_views
 from data_tools.steps.voxelize import ensure_voxels
@@ -24,12 +25,13 @@ def inspect(workspace: Workspace, folder: Path, views_per_sheet: int) -> tuple[l
         ensure_views(workspace)
         dataset = Dataset(workspace)
         findings = find_mistakes(dataset)
-        flagged = {finding.subject for finding in findings}
-        sheets = {f"views-{split}": dataset.samples(split) for split in SPLITS}
-        samples = [sample for own in sheets.values() for sample in own]
-        sheets["flagged"] = [s for s in samples if s.view.id in flagged or s.view.house_id in flagged]
-        classes = dataset.settings.classes
-        drawn = {name: contact_sheet_png(spread(own, views_per_sheet), classes) for name, own in sheets.items() if own}
+        samples, classes, drawn = dataset.all_samples(), dataset.settings.classes, {}
+        for split in SPLITS:
+            sorts = dataset.samples(split), dataset.class_mapped(split)
+            if shown := [sample for sort in sorts for sample in spread(sort, views_per_sheet)]:
+                drawn[f"views-{split}"] = contact_sheet_png(shown, classes)
+        if flagged := examples(findings, views_per_sheet):
+            drawn["flagged"] = flagged_sheet_png(flagged, len(findings), samples, classes)
         if houses := list(islice(dataset.houses(), _PLANNED_HOUSES)):
             drawn["plans"] = floor_plans_png(dataset, houses, samples)
         ledger = ledger_of(folder)

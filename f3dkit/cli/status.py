@@ -71,7 +71,7 @@ def status(json_path: Path | None, root: Path) -> None:
 @options.workspace
 def inspect(out: Path | None, views: int, json_path: Path | None, workers: int | None, root: Path) -> None:
     """Check the data, and draw views with their ground truth. The exit status is 1 if anything is flagged."""
-    from data_tools.inspection.checks import CHECKS
+    from data_tools.inspection.findings import CHECKS
     from data_tools.steps import inspect as step
     from data_tools.store.workspace import Workspace
 

@@ -64,7 +64,9 @@ def import_photos(dataset, tmp_path):
         for number, (index, name, group, zoom) in enumerate(photos):
             sample, width, height = samples[index], int(160 * zoom), int(120 * zoom)
             camera, objects = sample.view.camera.resized(width, height), sample.objects
-            Image.fromarray(sample.pictures.image()).resize((width, height)).save(tmp_path / name, quality=60)
+            pixels = sample.pictures.image()
+            pixels = pixels[8:, :3:-1] if name.startswith("cropped-mirror") else pixels
+            Image.fromarray(pixels).resize((width, height)).save(tmp_path / name, quality=60)
             K = [[camera.fx, 0, camera.cx], [0, camera.fy, camera.cy], [0, 0, 1]]
             images.append({"id": number, "file_path": name, "width": width, "height": height, "K": K, "group": group})
             annotations.append(
@@ -101,6 +103,7 @@ def evaluate(run, root, status):
     [
         ((0, "renamed.png", "hall", 1), "looks the same as one of its training photos"),
         ((0, "smaller.jpg", "hall", 0.75), "looks the same as one of its training photos"),
+        ((0, "cropped-mirror.jpg", "hall", 1), "looks the same as one of its training photos"),
         ((4, "new.png", "Kitchen", 1), "rename the group"),
         ((4, "a.png", "hall", 1), None),
     ],
