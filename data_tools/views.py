@@ -102,6 +102,14 @@ class Maps:
 
 
 @dataclass(frozen=True, eq=False)
+class Omni3DLabels:
+    """A photo's labels as Omni3D's test protocol reads them."""
+
+    dataset: str  # such as "SUNRGBD"; empty for a user's own photos
+    objects: Objects  # of every category, by its own name; with the protocol's 2D boxes, and ignored by its filter
+
+
+@dataclass(frozen=True, eq=False)
 class View:
     id: str
     house_id: str  # for a photo, its group: those that show one room
@@ -113,6 +121,7 @@ class View:
     photographed: bool = False  # a real photo, with its own size; a zero in its maps means "unknown"
     # For each value of the class map, all that such a pixel may be: classes and BACKGROUNDS. None at all is "unknown".
     label_classes: tuple[tuple[str, ...], ...] = ()
+    omni3d: Omni3DLabels | None = None
 
     @property
     def group_key(self) -> str:

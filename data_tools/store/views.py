@@ -4,15 +4,17 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
+import h5py
 import numpy as np
 
 from data_tools.frames import Camera
 from data_tools.store.files import new_shard, open_shard, read_columns, write_columns
 from data_tools.store.rows import read_ragged, write_ragged
-from data_tools.views import Maps, Objects, View
+from data_tools.views import Maps, Objects, Omni3DLabels, View
 
 JPEG_QUALITY = 92
 # Half the size of OpenCV's defaults on our maps, and quicker to read.
@@ -73,6 +75,8 @@ def write_views(path: Path, encoded: Iterable[EncodedView], notes: object = ()) 
         write_columns(file.create_group("views"), columns)
         if views:
             write_columns(file.create_group("objects"), vars(Objects.concatenate([view.objects for view in views])))
+        if any(view.omni3d for view in views):
+            _write_omni3d(file.create_group("omni3d"), [view.omni3d for view in views])
         for name in _PICTURES:
             write_ragged(file, name, [item.pictures.get(name, np.zeros(0)) for item in encoded], np.uint8)
 
@@ -86,6 +90,7 @@ def read_views(path: Path) -> list[View]:
     if "objects" not in file:
         return []
     columns, objects = read_columns(file["views"]), Objects(**read_columns(file["objects"]))
+    omni3d = _read_omni3d(file["omni3d"]) if "omni3d" in file else {}
     return [
         View(
             id=str(columns["id"][row]),
@@ -97,6 +102,7 @@ def read_views(path: Path) -> list[View]:
             objects=objects[columns["first_object"][row] : columns["first_object"][row + 1]],
             photographed=bool(columns["photographed"][row]),
             label_classes=_label_classes(str(columns["label_classes"][row])) if "label_classes" in columns else (),
+            omni3d=omni3d.get(row),
         )
         for row, (width, height, *intrinsics) in enumerate(columns["camera"].tolist())
     ]
@@ -138,6 +144,24 @@ class Pictures:
 
     def _decode(self, name: str) -> np.ndarray:
         return np.asarray(cv2.imdecode(read_ragged(self.shard, name, self.row), cv2.IMREAD_UNCHANGED))
+
+
+def _write_omni3d(group: h5py.Group, labels: list[Omni3DLabels | None]) -> None:
+    known = {row: own for row, own in enumerate(labels) if own}
+    columns = {
+        "row": np.array(list(known)),
+        "dataset": np.array([own.dataset for own in known.values()], str),
+        "first_object": np.cumsum([0] + [len(own.objects) for own in known.values()]),
+    }
+    write_columns(group.create_group("views"), columns)
+    write_columns(group.create_group("objects"), vars(Objects.concatenate([own.objects for own in known.values()])))
+
+
+def _read_omni3d(group: h5py.Group) -> dict[int, Omni3DLabels]:
+    """By the view's row."""
+    columns, objects = read_columns(group["views"]), Objects(**read_columns(group["objects"]))
+    spans = zip(columns["row"].tolist(), columns["dataset"].tolist(), pairwise(columns["first_object"]), strict=True)
+    return {row: Omni3DLabels(dataset, objects[first:end]) for row, dataset, (first, end) in spans}
 
 
 @cache

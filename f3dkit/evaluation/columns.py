@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from f3dkit.evaluation.detection import AP_THRESHOLDS, FACTOR_SETTINGS
+from f3dkit.evaluation.omni3d import NAMED_THRESHOLDS
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Layout:
     source: str  # the report's table
     columns: tuple[Column, ...]
     shows: Literal["figures", "intervals", "differences", "classes"] = "figures"
+    class_prefix: str = ""  # adds a column in percent for each figure whose key is this and a class's name
 
 
 def _percent(key: str, heading: str) -> Column:
@@ -45,6 +47,7 @@ ROTATION_PASS = _percent("rotation_pass_share", "Rotation\n% < 30 deg")
 TRANSLATION = Column("translation_median_m", "Translation\nmed. m")
 SCALE = Column("scale_median", "Scale\nmed. log2")
 SIGNED_SCALE = Column("scale_signed_median", "Signed scale\nmed. log2")
+SIGNED_SPREAD = Column("spread_signed_median", "Signed spread\nmed. log2")
 CUES = {
     "normal": Column("normal_mean_deg", "Normal\nmean deg", 1),
     "height": Column("height_rmse", "Height\nRMS"),
@@ -74,6 +77,7 @@ _FURTHER = (
     _percent("rotation_symmetric_pass_share", "Symmetric rotation\n% < 30 deg"),
     Column("rotation_symmetric_median_deg", "Symmetric rotation\nmed. deg", 1),
     SIGNED_SCALE,
+    SIGNED_SPREAD,
     Column("chamfer_median_m", "Chamfer\nmed. m"),
     Column("f_score_mean", "F-score at 0.1 m\nmean"),
 )
@@ -96,6 +100,11 @@ _DETECTION = (
     _OBJECT_COUNT,
     *(Column(f"map@{threshold}", f"mAP\nIoU {threshold}") for threshold in AP_THRESHOLDS),
     *(Column(f"classless_ap@{threshold}", f"AP, any class\nIoU {threshold}") for threshold in AP_THRESHOLDS),
+)
+_OMNI3D = (
+    _OBJECT_COUNT,
+    _percent("ap3d", "AP3D"),
+    *(_percent(f"ap3d@{threshold}", f"At IoU\n{threshold}") for threshold in NAMED_THRESHOLDS),
 )
 _FACTOR_AP = tuple(
     _percent(
@@ -127,6 +136,10 @@ LAYOUTS = {
     "designs": Layout("Designs of built-in furniture, from true boxes", "objects", _DESIGNS),
     "boxes": Layout("3D boxes from true 2D boxes, without fronts", "boxes", _BOXES),
     "detection": Layout("3D boxes from the model's own detections", "detection", _DETECTION),
+    "omni3d": Layout(
+        "AP3D in percent, by Omni3D's test protocol, over the classes of the next table", "omni3d", _OMNI3D
+    ),
+    "omni3d_classes": Layout("The same, by class", "omni3d", (), class_prefix="ap3d/"),
     "factor_detection": Layout("Detection AP in percent, by Factored3D's tests", "factor_detection", _FACTOR_AP),
     "scene": Layout("Scenes from the model's own detections (thesis Table 4.2)", "scene", _SCENE),
     "scene_quality": Layout(

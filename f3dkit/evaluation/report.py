@@ -42,6 +42,7 @@ class Report(BaseModel):
     classes: dict[str, Rows] = {}
     boxes: Rows = {}
     detection: Rows = {}
+    omni3d: Rows = {}
     factor_detection: Rows = {}
     scene: Rows = {}
     layout: Rows = {}
@@ -143,6 +144,8 @@ def evaluate(
             heading.notes.append(
                 f"The split has only {len(house_ids)} houses, too few for the intervals to be trusted."
             )
+        if 0 < (covered := sum(bool(sample.view.omni3d) for sample in samples)) < len(samples):
+            heading.notes.append(f"AP3D covers only the {covered} of {len(samples)} views that have Omni3D's labels.")
         for run in runs:
             heading.notes += run.caveats()
             if run.record.data["views"] != workspace.fingerprint(*VIEWS):

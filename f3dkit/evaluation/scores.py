@@ -13,6 +13,7 @@ from f3dkit.evaluation.bootstrap import Draws, Houses
 from f3dkit.evaluation.detection import Detections
 from f3dkit.evaluation.objects import ObjectErrors, baseline_errors, object_errors
 from f3dkit.evaluation.omissions import fail_omissions
+from f3dkit.evaluation.omni3d import Omni3DScores
 from f3dkit.evaluation.predictions import Predictions
 from f3dkit.evaluation.scene_iou import SCENE_IOU_PASS, is_confident, scene_samples, view_iou
 from f3dkit.evaluation.scene_quality import scene_quality
@@ -27,6 +28,7 @@ _NO_MAP = np.full((1, 1, 1, 1), np.nan)
 class Scores:
     objects: ObjectErrors | None = None
     detections: Detections | None = None
+    omni3d: Omni3DScores | None = None
     scene_ious: dict[Sample, float] | None = None  # None for a baseline
     scene_qualities: dict[Sample, float] = field(default_factory=dict)  # of the same views
     layouts: Measured = field(default_factory=list)
@@ -53,6 +55,9 @@ class Scores:
         if self.detections:
             tables["detection"] = self.detections.box_figures(houses)
             tables["factor_detection"] = self.detections.factor_figures(houses)
+            if self.omni3d and (figures := self.omni3d.figures(houses)):
+                blank = 1 if self.detections.names_classes else np.nan
+                tables["omni3d"] = {key: draws * (1 if key == "count" else blank) for key, draws in figures.items()}
         if self.scene_ious is not None:
             ious, ids = (
                 np.array(list(self.scene_ious.values())),
@@ -83,6 +88,7 @@ def _map_figures(measured: Measured, houses: Houses) -> dict[str, Draws]:
 
 def score(dataset: Dataset, samples: list[Sample], predictions: Predictions, merged: Mapping[str, str]) -> Scores:
     scores = Scores(scene_ious={}, detections=Detections(merged) if predictions.found else None)
+    scores.omni3d = Omni3DScores(samples, dataset.settings.classes)
     errors, in_scenes, cue_names = [], set(scene_samples(samples)), predictions.cue_names(samples)
     gives_shapes, gives_layouts, views_without_shapes = False, False, 0
     for sample in tqdm(samples, desc=f"scores of {predictions.name}", unit=" views", delay=2):
@@ -95,6 +101,7 @@ def score(dataset: Dataset, samples: list[Sample], predictions: Predictions, mer
         if scores.detections:
             scenes.append(found := predictions.read_found(sample))
             scores.detections.add(dataset, sample, found.objects)
+            scores.omni3d.add(sample, found.objects)
             gives_shapes |= found.objects.has_voxels
             views_without_shapes += bool(len(found.objects)) and not found.objects.has_voxels
             if sample in in_scenes:

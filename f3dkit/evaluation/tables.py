@@ -32,11 +32,9 @@ class Printed:
 
     def body(self, style: str) -> str:
         headings = self.headings if style == "simple" else [heading.replace("\n", " ") for heading in self.headings]
-        rows = (
-            [[re.sub(r"([\\|<*`\[])", r"\\\1", name), *cells] for name, *cells in self.rows]
-            if style == "pipe"
-            else self.rows
-        )
+        rows = self.rows
+        if style == "pipe":
+            headings, rows = list(map(_markdown, headings)), [[_markdown(name), *cells] for name, *cells in rows]
         return tabulate(
             rows, headings, style, disable_numparse=True, colalign=["left"] + ["right"] * (len(headings) - 1)
         )
@@ -53,9 +51,10 @@ def printed(report: Report) -> dict[str, Printed]:
             places = [
                 (f"{kind}: {row}", CLASS_TABLE + kind, row) for kind, rows in report.classes.items() for row in rows
             ]
-        headings, rows = ["Method", *(column.heading for column in layout.columns), "Also\ngiven"], []
+        columns = (*layout.columns, *_class_columns(report, layout))
+        headings, rows = ["Method", *(column.heading for column in columns), "Also\ngiven"], []
         for label, table, row in places:
-            cells = [_cell(report, layout, column, table, row) for column in layout.columns]
+            cells = [_cell(report, layout, column, table, row) for column in columns]
             if set(cells) - {"-", "0"}:
                 rows.append([label, *cells, report.given_in(table, row)])
         if not any(row[-1] for row in rows):
@@ -128,6 +127,16 @@ def write_report(evaluation: Evaluation, report: Report, folder: Path) -> list[P
     ledger = ledger_of(folder)
     written = ledger.write_set("tables", {f".{suffix}": f"{text}\n".encode() for suffix, text in texts.items()})
     return [*written, ledger.write("objects.csv", f"{objects_csv(evaluation)}\n".encode())]
+
+
+def _markdown(text: str) -> str:
+    """A "<" before a space starts no tag, so thresholds stay readable."""
+    return re.sub(r"([\\|*`\[]|<(?! ))", r"\\\1", text)
+
+
+def _class_columns(report: Report, layout: Layout) -> list[Column]:
+    prefix, keys = layout.class_prefix, dict.fromkeys(key for row in report.rows(layout.source).values() for key in row)
+    return [Column(key, key.removeprefix(prefix), 1, 100) for key in keys if prefix and key.startswith(prefix)]
 
 
 def _cell(report: Report, layout: Layout, column: Column, table: str, row: str) -> str:

@@ -131,3 +131,35 @@ def test_inspection_finds_a_recompressed_photo_in_another_split(tmp_path, import
     write_files(tmp_path, {"b/images/1.jpg": photo(1, (320, 240), quality=60)})
     imported.run("import", "omni3d", path)
     assert [finding["detail"] for finding in imported.findings(status=1)] == ["the same picture is in train and test"]
+
+
+def test_the_test_filter_is_stricter_than_the_one_for_training(tmp_path, imported):
+    kept = [{"truncation": 0.33}, {"visibility": 0.34}, {"bbox2D_trunc": [80, 45, 125, 53]}]
+    kept += [{"bbox2D_tight": [80, 45, 125, 47]}, {"category_name": "Bin"}]
+    dropped = [{"truncation": 1 / 3}, {"visibility": 0.33}, {"bbox2D_trunc": [80, 45, 125, 52.5]}]
+    dropped += [{"bbox2D_trunc": [-1] * 4, "bbox2D_proj": [80, -30, 125, 150]}]
+    imported.run("import", "omni3d", write_set(tmp_path, [annotation(**own) for own in kept + dropped], info=[{}]))
+    (sample,) = imported.samples()
+    tested = sample.view.omni3d.objects
+    assert tested.ignore.tolist() == [False] * 5 + [True] * 4 and tested.category[4] == "bin"
+    assert len(sample.objects) == 8
+
+
+def test_frames_of_one_scene_share_a_group(tmp_path, imported):
+    scenes = [
+        "hypersim/ai_001_00{scene}/images/scene_cam_0{frame}_final_preview/frame.0000.tonemap.jpg",
+        "ARKitScenes/Training/4244447{scene}/1532.580_0000441{frame}.jpg",
+        "objectron/train/cereal_box_batch_11_2{scene}_0000{frame}00.jpg",
+        "SUNRGBD/xtion/sun3ddata/hotel/room_{scene}/000000{frame}-000000000000/image/1.jpg",
+    ]
+    paths = [text.format(scene=scene, frame=frame) for text in scenes for scene in (1, 2) for frame in (1, 2)]
+    paths += ["images/20260101/1.jpg", "images/20260101/2.jpg"]
+    document = json.loads((file := write_set(tmp_path, [], len(paths), group=None)).read_text())
+    for image, path in zip(document["images"], paths, strict=True):
+        image["file_path"] = path
+    write_files(tmp_path, {file.name: document} | {path: photo(seed) for seed, path in enumerate(paths)})
+    imported.run("import", "omni3d", file, "--split", "train")
+    views = [sample.view for sample in imported.samples()]
+    groups = [view.house_id for view in views]
+    assert groups[:16:2] == groups[1:16:2] and len(set(groups)) == 10
+    assert [view.omni3d.dataset for view in views[::4]] == ["Hypersim", "ARKitScenes", "Objectron", "SUNRGBD", ""]
