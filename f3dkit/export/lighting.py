@@ -1,5 +1,6 @@
 """The light in a photo: its colour, its strength, and how it varies over the room. Dividing by it leaves albedo."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,33 +50,45 @@ class Lighting:
         return albedo + is_clipped * (brightest - albedo)
 
 
-def estimate_lighting(
-    linear: np.ndarray, seen: Visibility, surface: np.ndarray, is_white: np.ndarray, up: np.ndarray
-) -> Lighting:
-    """`surface` (H, W) numbers the regions of one albedo each, and is −1 on lamps, windows and the like.
+@dataclass(frozen=True, eq=False)
+class LitPhoto:
+    linear: np.ndarray  # (H, W, 3)
+    gain: np.ndarray  # (3,) that brings it to the exposure and white balance of the room's other photos
+    seen: Visibility
+    surface: np.ndarray  # (H, W) numbers the regions of one albedo each, and is −1 on lamps, windows and the like
+    is_white: np.ndarray  # (H, W) what is usually white
 
-    `is_white` (H, W) marks what is usually white, and `up` is in the camera frame.
-    """
-    points = seen.camera.rays() * seen.depth_m[..., None]
-    is_sample = np.zeros(surface.shape, bool)
-    is_sample[_STRIDE // 2 :: _STRIDE, _STRIDE // 2 :: _STRIDE] = True
-    at = np.nonzero(is_sample & (surface >= 0))
-    at = tuple(axis[linear[at].max(1) < _CLIPPED] for axis in at)
-    if not len(at[0]):
-        return Lighting(np.ones(3, np.float32), np.ones(surface.shape, np.float32))
-    terms, colours = np.c_[seen.normal[at], points[at]], opponent(linear[at])
-    slopes = _shading_slopes(terms, colours[:, 0], surface[at], np.r_[_FROM_ABOVE * up, 0, 0, 0]).astype(np.float32)
-    log_shading = seen.normal @ slopes[:3] + points @ slopes[3:] - np.median(terms @ slopes)
-    shading = np.exp(log_shading.clip(-_MAX_SHADING, _MAX_SHADING))
-    balance = _white_balance(colours, is_white[at])
-    white = np.percentile((linear[at] * balance).max(1) / shading[at], _WHITE_PERCENTILE)
-    exposure = np.clip((_WHITE_ALBEDO / max(white, 1e-3)) ** _EXPOSURE_TRUST, *_GAIN_RANGE)
-    return Lighting((balance * exposure).astype(np.float32), shading)
+    def samples(self) -> tuple[np.ndarray, ...]:
+        """Of unclipped pixels on a grid: the linear colour, the normal and position, the surface and `is_white`."""
+        grid = np.s_[_STRIDE // 2 :: _STRIDE, _STRIDE // 2 :: _STRIDE]
+        is_kept = (self.surface[grid] >= 0) & (self.linear[grid].max(-1) < _CLIPPED)
+        terms = np.dstack([self.seen.normal[grid], self.seen.points()[grid]])
+        return tuple(
+            own[is_kept] for own in (self.linear[grid] * self.gain, terms, self.surface[grid], self.is_white[grid])
+        )
+
+
+def estimate_lighting(photos: Sequence[LitPhoto], up: np.ndarray) -> list[Lighting]:
+    """One light for all the photos of a room, as each shows it. `up` is in the scene's frame."""
+    linear, terms, surface, is_white = map(np.concatenate, zip(*(photo.samples() for photo in photos), strict=True))
+    if not len(linear):
+        return [Lighting(photo.gain, np.ones(photo.surface.shape, np.float32)) for photo in photos]
+    colours = opponent(linear)
+    slopes = _shading_slopes(terms, colours[:, 0], surface, np.r_[_FROM_ABOVE * up, 0, 0, 0]).astype(np.float32)
+    middle = np.median(terms @ slopes)
+
+    def shading(normal: np.ndarray, points: np.ndarray) -> np.ndarray:
+        return np.exp((normal @ slopes[:3] + points @ slopes[3:] - middle).clip(-_MAX_SHADING, _MAX_SHADING))
+
+    balance = _white_balance(colours, is_white)
+    white = np.percentile((linear * balance).max(1) / shading(terms[:, :3], terms[:, 3:]), _WHITE_PERCENTILE)
+    gain = (balance * np.clip((_WHITE_ALBEDO / max(white, 1e-3)) ** _EXPOSURE_TRUST, *_GAIN_RANGE)).astype(np.float32)
+    return [Lighting(gain * photo.gain, shading(photo.seen.normal, photo.seen.points())) for photo in photos]
 
 
 def diffuse_share(linear: np.ndarray, seen: Visibility) -> np.ndarray:
     """(H, W) a guess at how much of each pixel is its surface's own colour: little if it is clipped or grazed."""
-    cosines = np.abs(np.einsum("...i,...i", seen.normal, unit(seen.camera.rays())))
+    cosines = np.abs(np.einsum("...i,...i", seen.normal, unit(seen.rays)))
     shares = np.interp(cosines, _GRAZING_COSINES, (_LEAST_DIFFUSE_SHARE, 1))
     return np.where(linear[..., 1] > _CLIPPED, _LEAST_DIFFUSE_SHARE, shares)
 

@@ -1,5 +1,6 @@
 """The textured face of a picture, a rug or a window."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from f3dkit.export.materials import PbrMaterial, base_finish
 from f3dkit.export.rectifying import Rectangle, rectified
 from f3dkit.export.textures import picture_texture, rug_texture
 from f3dkit.export.visibility import MISFIT_PX, area_normals, grown, unit
+from f3dkit.scene import SceneObjects
 
 _VIEWS = {"landscape", "outdoors"}
 _PICTURES = {"art", "picture", "writing", "board"}
@@ -29,13 +31,12 @@ def is_pictured(category: str, finish: str | None) -> bool:
 
 
 def with_face(
-    evidence: Evidence, index: int, mesh: Mesh, is_pictured_face: np.ndarray
+    objects: SceneObjects, views: Sequence[Evidence], index: int, mesh: Mesh, is_pictured_face: np.ndarray
 ) -> tuple[Mesh, PbrMaterial] | None:
     """The mesh with one more material: a texture, on the fronts of these faces, or their tops for a rug.
 
-    None if the photo shows too little of them.
+    None if the views, of which the best is first, show too little of them.
     """
-    objects = evidence.scene.objects
     category = str(objects.category[index])
     T_object_plane = transform(axis_rotation("x", -np.pi / 2 * (category == "rug")), np.zeros(3))
     points = move_points(np.linalg.inv(T_object_plane), mesh.vertices)
@@ -43,20 +44,16 @@ def with_face(
     if not is_face.any():
         return None
     corners = points[mesh.faces[is_face].ravel()]
-    T_camera_plane = objects.T_camera_object(index) @ T_object_plane
-    T_camera_plane[:3, 3] += T_camera_plane[:3, 2] * np.median(corners[:, 2])
-    rectangle = Rectangle(T_camera_plane, corners[:, :2].min(0), np.ptp(corners[:, :2], axis=0).clip(min=MIN_EXTENT_M))
-    is_own = evidence.seen.mesh == index
-    is_clear = is_own & evidence.is_inside & ~grown(_in_front(evidence, index, T_camera_plane), MISFIT_PX)
-    if category == "rug":  # legs stand on it, and are seldom just where their meshes are
-        others = np.flatnonzero(objects.category != "rug")
-        is_clear &= ~(evidence.in_boxes(others) & grown(np.isin(evidence.seen.mesh, others), _STRAY_LEG_PX))
-    surface = rectified(evidence, rectangle, is_clear, _MAX_SIDE, _MAX_WINDOW)
+    T_scene_plane = objects.T_camera_object(index) @ T_object_plane
+    T_scene_plane[:3, 3] += T_scene_plane[:3, 2] * np.median(corners[:, 2])
+    rectangle = Rectangle(T_scene_plane, corners[:, :2].min(0), np.ptp(corners[:, :2], axis=0).clip(min=MIN_EXTENT_M))
+    masks = {view: _clear_pixels(objects, view, index, T_scene_plane) for view in views}
+    surface = rectified(masks, rectangle, _MAX_SIDE, _MAX_WINDOW)
     if surface is None or surface.is_seen.sum() < _MIN_SEEN * np.prod(surface.shape):
         return None
     finishes = {base_finish(mesh.materials[own].finish or "") for own in np.unique(mesh.face_material[is_face])}
     glows = category == "window" or bool(finishes & _VIEWS)
-    gain = np.ones(3) if glows else evidence.lighting.gain / np.median(evidence.lighting.shading[is_clear])
+    gain = np.ones(3) if glows else surface.gain
     texture = (rug_texture if category == "rug" else picture_texture)(surface, gain)
     material = PbrMaterial(
         f"{objects.names()[index]}:{'view' if glows else 'face'}",
@@ -70,8 +67,17 @@ def with_face(
     return replace(mesh, uv=rectangle.uv(points), face_material=face_material, materials=materials), material
 
 
-def _in_front(evidence: Evidence, index: int, T_camera_plane: np.ndarray) -> np.ndarray:
+def _clear_pixels(objects: SceneObjects, evidence: Evidence, index: int, T_scene_plane: np.ndarray) -> np.ndarray:
+    is_own = evidence.seen.mesh == index
+    is_clear = is_own & evidence.is_inside & ~grown(_in_front(evidence, index, T_scene_plane), MISFIT_PX)
+    if objects.category[index] == "rug":  # legs stand on it, and are seldom just where their meshes are
+        others = np.flatnonzero(objects.category != "rug")
+        is_clear &= ~(evidence.in_boxes(others) & grown(np.isin(evidence.seen.mesh, others), _STRAY_LEG_PX))
+    return is_clear
+
+
+def _in_front(evidence: Evidence, index: int, T_scene_plane: np.ndarray) -> np.ndarray:
     """The pixels of other objects that are on the camera's side of the plane."""
-    seen, normal = evidence.seen, T_camera_plane[:3, 2].astype(np.float32)
-    heights_m = seen.camera.rays() @ normal * seen.depth_m - normal @ T_camera_plane[:3, 3]
+    seen, normal = evidence.seen, T_scene_plane[:3, 2].astype(np.float32)
+    heights_m = seen.rays @ normal * seen.depth_m + normal @ (seen.T_scene_camera[:3, 3] - T_scene_plane[:3, 3])
     return evidence.is_object & (seen.mesh != index) & (heights_m > _FLUSH_M)

@@ -1,10 +1,12 @@
 """The albedo of an object's parts, from the pixels that they cover."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from data_tools.frames import move_points
 from data_tools.meshes import Mesh
 from f3dkit.export.colours import SAME_SURFACE, dominant_colour, likenesses, plausible_albedo
 from f3dkit.export.evidence import Evidence
@@ -48,7 +50,7 @@ def part_samples(evidence: Evidence, index: int, material: int, finish: str) -> 
     """
     covered = evidence.seen.material == evidence.seen.first_material[index] + material
     left, top, width, height = cv2.boundingRect(covered.view(np.uint8))
-    if not width or not evidence.is_inside.any():
+    if not width:
         return Samples.pooled([])
     reach = _SURROUNDINGS_PX
     window = np.s_[max(top - reach, 0) : top + height + reach, max(left - reach, 0) : left + width + reach]
@@ -63,20 +65,30 @@ def part_samples(evidence: Evidence, index: int, material: int, finish: str) -> 
     return Samples(colours, np.r_[inner_step * trust[inner], rim_weights] * plausibility(finish, colours))
 
 
-def vertex_albedo(evidence: Evidence, index: int, mesh_camera: Mesh, usual: np.ndarray) -> np.ndarray:
-    """(V, 3): the photo's where it shows a vertex, spreading from there and fading to `usual`."""
-    seen, vertices, box = evidence.seen, mesh_camera.vertices, evidence.boxes[index]
+def vertex_albedo(views: Sequence[Evidence], index: int, mesh_scene: Mesh, usual: np.ndarray) -> np.ndarray:
+    """(V, 3): that of the first view to show a vertex, spreading from there and fading to `usual`."""
+    known = np.zeros((len(mesh_scene.vertices), 4), np.float32)  # with a weight, as alpha
+    for view in views[::-1]:
+        shown, albedo = _shown_vertices(view, index, mesh_scene.vertices)
+        known[shown] = np.c_[plausible_albedo(albedo), np.ones(len(shown))]
+    shown = np.flatnonzero(known[:, 3])
+    spread, average = np.zeros_like(known), neighbour_average(mesh_scene.faces, len(known))
+    for _ in range(_SPREAD_STEPS):
+        spread[shown] = known[shown]
+        spread = average @ spread
+    return spread[:, :3] + (1 - spread[:, 3:]) * usual
+
+
+def _shown_vertices(evidence: Evidence, index: int, vertices_scene: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Their numbers, and the albedo at each."""
+    seen, box = evidence.seen, evidence.boxes[index]
+    vertices = move_points(np.linalg.inv(seen.T_scene_camera), vertices_scene)
     is_own = np.zeros(seen.mesh.shape, bool)
     is_own[box] = (seen.mesh[box] == index) & evidence.is_inside[box]
     places = np.floor(seen.camera.project(np.c_[vertices[:, :2], vertices[:, 2].clip(min=1e-3)])).astype(int)
     at = tuple(places.clip(0, (seen.camera.width - 1, seen.camera.height - 1)).T[::-1])
     shown = np.flatnonzero(eroded(is_own, MISFIT_PX)[at] & (vertices[:, 2] < seen.depth_m[at] + _SURFACE_DEPTH_M))
-    known = np.c_[plausible_albedo(evidence.albedo[at][shown]), np.ones(len(shown))]  # with a weight, as alpha
-    spread, average = np.zeros((len(vertices), 4), np.float32), neighbour_average(mesh_camera.faces, len(vertices))
-    for _ in range(_SPREAD_STEPS):
-        spread[shown] = known
-        spread = average @ spread
-    return spread[:, :3] + (1 - spread[:, 3:]) * usual
+    return shown, evidence.albedo[at][shown]
 
 
 def _thinned(mask: np.ndarray, most: int) -> tuple[tuple[np.ndarray, np.ndarray], int]:

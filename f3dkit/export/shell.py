@@ -1,4 +1,4 @@
-"""The room's shell: a floor, walls and a ceiling that no ray through the photo can escape.
+"""The room's shell: a floor, walls and a ceiling that no ray through one photo can escape.
 
 A plan point is (right, ahead) of the camera, which is the world's (x, −z). Walls run clockwise from above.
 """
@@ -13,6 +13,7 @@ import shapely
 from data_tools.cuboids import CORNERS
 from data_tools.frames import move_points, transform
 from data_tools.taxonomy import TAXONOMY
+from f3dkit.export.visibility import unit
 from f3dkit.export.world import T_world_camera
 from f3dkit.scene import Scene
 
@@ -24,6 +25,7 @@ _CAMERA_MARGIN_M = 0.4  # of floor around the camera
 _VIEW_MARGIN_M = 0.05  # past the photo's edges
 _VIEW_SAMPLES = 33  # rays along each side of the photo
 _TOUCH_M = 1e-4
+_SLIVER_M = 0.01  # wide enough that rounding never closes it
 _REBATE_M = 0.004  # a door or window overlaps its wall by this much, so that no ray passes between them
 
 
@@ -56,6 +58,9 @@ def room_shell(scene: Scene) -> Shell | None:
     if room.closed:
         corners = corners[::-1] if shapely.LinearRing(corners).is_ccw else corners
         inside, sides = _polygon(corners), list(pairwise([*corners, corners[0]]))
+    elif not is_one_photo(scene):
+        cameras = move_points(pose, np.array([view.T_scene_camera[:3, 3] for view in scene.viewpoints()])) @ PLAN_AXES.T
+        inside, sides = _before_walls(corners, cameras, box_corners.reshape(-1, 2), axes), list(pairwise(corners))
     else:
         reach_m = np.linalg.norm(corners, axis=1).max(initial=0) + _OPEN_REACH_M
         view = _view_in_plan(scene, room.height, reach_m)
@@ -65,6 +70,11 @@ def room_shell(scene: Scene) -> Shell | None:
     fillers = {index: box for index, box in enumerate(boxes) if _fills_openings(scene.objects.category[index])}
     walls = [_wall(left, right, room.height, fillers) for left, right in sides]
     return Shell(walls, room.height, inside, shapely.union_all([inside, *footprints]), axes)
+
+
+def is_one_photo(scene: Scene) -> bool:
+    """Then all that it shows lies ahead of one camera, and its walls are in order round that."""
+    return scene.projection == "pinhole" and not scene.views
 
 
 def _main_axes(corners: np.ndarray) -> np.ndarray:
@@ -112,10 +122,29 @@ def _closed_behind(corners: np.ndarray, covered: shapely.Geometry, axes: np.ndar
         behind = _polygon(np.r_[corners, _FAR_M * np.c_[np.sin(headings), np.cos(headings)]])
     rest = [shapely.difference(part, behind).difference(before) for part in shapely.get_parts(covered)]
     around_camera = _CAMERA_MARGIN_M * np.r_[axes, -axes]
-    points = np.r_[corners[:1], corners[-1:], around_camera, shapely.get_coordinates(rest)] @ axes.T
-    rectangle = shapely.transform(shapely.box(*points.min(0), *points.max(0)), lambda along_axes: along_axes @ axes)
+    rectangle = _bounds(np.r_[corners[:1], corners[-1:], around_camera, shapely.get_coordinates(rest)], axes)
     pieces = shapely.get_parts(rectangle.difference(behind).union(before))
     return max(pieces, key=lambda piece: piece.area).simplify(_TOUCH_M / 100)
+
+
+def _before_walls(corners: np.ndarray, cameras: np.ndarray, others: np.ndarray, axes: np.ndarray) -> shapely.Geometry:
+    """What lies on the inner side of an open outline of any shape, within a rectangle around it and all the points."""
+    around_cameras = (cameras[:, None] + _CAMERA_MARGIN_M * np.r_[axes, -axes]).reshape(-1, 2)
+    rectangle = _bounds(np.r_[corners, around_cameras, others], axes)
+    if not len(corners):
+        return rectangle
+    along = unit(np.diff(corners, axis=0))
+    extended = np.r_[[corners[0] - _FAR_M * along[0]], corners, [corners[-1] + _FAR_M * along[-1]]]
+    lines = shapely.union_all([rectangle.buffer(_SLIVER_M, join_style="mitre").boundary, shapely.LineString(extended)])
+    inward = (corners[:-1] + corners[1:]) / 2 + _SLIVER_M / 2 * np.c_[along[:, 1], -along[:, 0]]
+    pieces = shapely.get_parts(shapely.polygonize(shapely.get_parts(lines)))
+    return shapely.union_all(pieces[shapely.intersects(pieces, shapely.multipoints(np.r_[inward, cameras]))])
+
+
+def _bounds(points: np.ndarray, axes: np.ndarray) -> shapely.Polygon:
+    """The least rectangle around them that has its sides along the axes."""
+    along_axes = points @ axes.T
+    return shapely.transform(shapely.box(*along_axes.min(0), *along_axes.max(0)), lambda own: own @ axes)
 
 
 def _open_sides(
