@@ -115,7 +115,8 @@ def test_a_panoramas_picture_is_whole_across_the_seam():
     parts = by_name(replace(scene, camera=camera, projection="equirectangular"), pixels)
     points = centre + [(x, y, 0) for x in (-0.6, -0.2, 0.2, 0.6) for y in (-0.3, 0.3)]
     np.testing.assert_allclose(texture_at(parts["picture-1"], points, -AHEAD), paint(points), atol=0.06)
-    np.testing.assert_allclose(parts["room-floor"].materials[0].colour, SRGB["floor"], atol=0.06)
+    ratios = parts["room-floor"].materials[0].colour / SRGB["floor"]
+    assert np.ptp(ratios) < 0.03 and 0.8 < ratios.mean() < 1, "a floor is taken to get more light than a wall"
 
 
 @pytest.mark.parametrize("sort", [{}, {"projection": "equirectangular"}, {"views": (View("a", CAMERA, np.eye(4)),)}])
