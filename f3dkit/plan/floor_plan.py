@@ -9,7 +9,7 @@ import shapely
 from f3dkit.export.shell import room_shell
 from f3dkit.export.world import T_world_camera
 from f3dkit.plan.pieces import Piece, pieces_of
-from f3dkit.plan.sight import Viewpoint, seen_floor, unseen_spans_m
+from f3dkit.plan.sight import Viewpoint, ending_in_sight, seen_floor, unseen_spans_m
 from f3dkit.plan.uncertainty import Uncertainty, uncertainty_of
 from f3dkit.plan.walls import Wall, walls_of
 from f3dkit.scene import Scene
@@ -36,6 +36,11 @@ class FloorPlan:
         """For each wall, (N, 2) starts and ends of the stretches that no photo shows."""
         return unseen_spans_m(self.walls, self.viewpoints, self.height_m or 0)
 
+    @property
+    def seen_wall_lengths_m(self) -> list[float]:
+        spans_m = zip(self.walls, self.unseen_wall_spans_m, strict=True)
+        return [wall.length_m - float(np.diff(unseen_m).sum()) for wall, unseen_m in spans_m]
+
     def taken(self, height_m: float) -> shapely.Geometry:
         """The floor on which something stands, or over which something hangs lower than this."""
         low = [piece.footprint for piece in self.pieces if piece.is_obstacle and piece.bottom_m < height_m]
@@ -55,6 +60,8 @@ def floor_plan(scene: Scene) -> FloorPlan:
     pieces = pieces_of(scene.objects, pose, wall_of)
     walls = walls_of(shell_walls, pieces)
     viewpoints = [Viewpoint(view.camera, pose @ view.T_scene_camera) for view in scene.viewpoints()]
+    if room and not room.closed:
+        walls = ending_in_sight(walls, viewpoints, room.height)
     if shell:
         floor = shell.ceiling
     else:

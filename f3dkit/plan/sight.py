@@ -97,6 +97,16 @@ def seen_floor(
     return whole.intersection(floor)
 
 
+def ending_in_sight(walls: Sequence[Wall], viewpoints: Sequence[Viewpoint], height_m: float) -> list[Wall]:
+    """An open room's walls, with the first and the last ending where they leave the photos."""
+    cut = []
+    for wall, spans_m in zip(walls, unseen_spans_m(walls, viewpoints, height_m), strict=True):
+        start_m = next((end for start, end in spans_m if wall is walls[0] and start == 0), 0)
+        end_m = next((start for start, end in spans_m if wall is walls[-1] and end == wall.length_m), wall.length_m)
+        cut.append(wall.cut(float(start_m), float(end_m)) if 0 < end_m - start_m < wall.length_m else wall)
+    return cut
+
+
 def unseen_spans_m(walls: Sequence[Wall], viewpoints: Sequence[Viewpoint], height_m: float) -> list[np.ndarray]:
     """For each wall, (N, 2) starts and ends of what no frame holds at any height, or other walls hide."""
     spans, levels_m = [], np.linspace(0, height_m, _WALL_LEVELS)[:, None]

@@ -11,7 +11,7 @@ from f3dkit.scene import Scene
 
 # Set on generated validation views; docs/plans.md has the coverage.
 _COMMON_SHARE = 0.8  # of the surest piece's reach in distance
-_WALL_SHARE = 0.6  # a wall's own reach in distance, for a common one of 1
+_WALL_SHARE = 1.2  # a wall's own reach in distance, for a common one of 1
 
 type Interval = tuple[float, float]
 

@@ -38,6 +38,13 @@ class Wall:
         """(4, 2) in plan: the floor before it, or with a negative depth, behind it."""
         return self.to_plan(rectangle(start_m, 0, self.length_m if end_m is None else end_m, depth_m))
 
+    def cut(self, start_m: float, end_m: float) -> Wall:
+        """Only this stretch, and as much more as its openings need."""
+        places_m = [start_m, end_m, *(place_m for span_m in self.openings_m.values() for place_m in span_m)]
+        start_m, end_m = min(places_m), max(places_m)
+        openings_m = {index: (low - start_m, high - start_m) for index, (low, high) in self.openings_m.items()}
+        return Wall(self.name, self.to_plan(np.array([(start_m, 0), (end_m, 0)])), openings_m)
+
 
 def walls_of(shell_walls: Sequence[shell.Wall], pieces: Sequence[Piece]) -> list[Wall]:
     """An opening is as wide as the piece that fills it."""

@@ -19,9 +19,18 @@ _MIN_LENGTH_M = 0.25
 
 
 def dimensions(
-    walls: Sequence[Wall], is_closed: bool, building: shapely.Geometry, mm: float, units: str, has_chains: bool
+    walls: Sequence[Wall],
+    open_ends: tuple[Wall, Wall] | None,
+    building: shapely.Geometry,
+    mm: float,
+    units: str,
+    has_chains: bool,
 ) -> list[Dimension]:
-    """The longest come first. One whose figure would lie on another's, or on the `building`, is left out."""
+    """The longest come first. One whose figure would lie on another's, or on the `building`, is left out.
+
+    `open_ends` are the walls whose left end, and whose right end, lies beyond the photos.
+    """
+    first, last = open_ends or (None, None)
     found: list[Dimension] = []
     taken = [building]
 
@@ -36,7 +45,7 @@ def dimensions(
 
     longest_first = [wall for wall in sorted(walls, key=lambda own: -own.length_m) if wall.length_m >= _MIN_LENGTH_M]
     for wall in longest_first:
-        at_least = "≥ " * (not is_closed and wall in (walls[0], walls[-1]))  # it runs out of the photo
+        at_least = "≥ " * (wall in (first, last))
         prefixes = [at_least]
         if text_width_mm(f"{wall.name}: {at_least}{length_text(wall.length_m, units)}") < wall.length_m / mm - 2:
             prefixes.insert(0, f"{wall.name}: {at_least}")
@@ -44,10 +53,14 @@ def dimensions(
         add_first_free([_dimension(wall, (0, wall.length_m), row, mm, units, own) for own in prefixes for row in rows])
     for wall in longest_first if has_chains else ():
         stops_m = {end_m for span_m in wall.openings_m.values() for end_m in span_m}
-        stops_m |= {0} if is_closed or wall is not walls[0] else set()
-        stops_m |= {wall.length_m} if is_closed or wall is not walls[-1] else set()
+        stops_m |= set() if wall is first else {0}
+        stops_m |= set() if wall is last else {wall.length_m}
         for start_m, end_m in pairwise(sorted(stops_m) if wall.openings_m else ()):
-            if text_width_mm(length_text(end_m - start_m, units)) < (end_m - start_m) / mm:
+            if (
+                text_width_mm(length_text(end_m - start_m, units)) * mm
+                < end_m - start_m
+                < wall.length_m - _MIN_LENGTH_M / 10
+            ):
                 add_first_free([_dimension(wall, (start_m, end_m), 1, mm, units)])
     return found
 

@@ -1,4 +1,4 @@
-"""The plan laid out on a sheet, turned so that its longest wall is level or plumb."""
+"""The plan laid out on a sheet, turned so that its main wall is level or plumb."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from f3dkit.plan.drawing.furniture import furniture_symbol
 from f3dkit.plan.drawing.labels import Labeller
 from f3dkit.plan.drawing.marks import CAMERAS, LABELS, UNSEEN_FLOOR, Mark, Path, Text, bounds_m
 from f3dkit.plan.drawing.title_block import title_block
-from f3dkit.plan.floor_plan import floor_plan
+from f3dkit.plan.floor_plan import FloorPlan, floor_plan
 from f3dkit.plan.pieces import CUT_HEIGHT_M, Piece
 from f3dkit.plan.shapes import directions, polygons_of, rings_of
 from f3dkit.plan.units import area_text, check_units
@@ -31,6 +31,7 @@ _AREA_MM = 3.6
 _CAMERA_MM = 3  # about the radius of its symbol
 _MAX_LABEL = 24  # characters
 _MIN_EXTENT_M = 2
+_OPEN_MARGIN_M = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,33 +67,38 @@ def scaled_sheet(scene: Scene, units: str) -> Sheet:
 
 
 def extent_m(scene: Scene) -> np.ndarray:
-    """(2,) of the floor, the pieces and the cameras, along the sheet's axes."""
-    plan = floor_plan(scene)
-    shapes = [plan.floor, *(piece.footprint for piece in plan.pieces)]
-    points_m = np.r_[shapely.get_coordinates(shapes), [viewpoint.place_m for viewpoint in plan.viewpoints]]
-    return np.ptp(points_m @ _squaring_turn(scene).T, axis=0).clip(min=_MIN_EXTENT_M)
+    """(2,) along the sheet's axes, without dimensions and labels."""
+    return np.ptp(_frame_m(floor_plan(scene)), axis=0).clip(min=_MIN_EXTENT_M)
 
 
 def plan_sheet(scene: Scene, mm: float, units: str, is_brief: bool = False) -> Sheet:
     """If it `is_brief`, pieces only have numbers and cameras letters, and only whole walls are dimensioned."""
-    plan, turn = floor_plan(scene), _squaring_turn(scene)
+    plan = floor_plan(scene)
+    turn = _squaring_turn(plan)
     walls = [replace(wall, ends_m=wall.ends_m @ turn.T) for wall in plan.walls]
     pieces = [replace(piece, centre_m=turn @ piece.centre_m, axes=piece.axes @ turn.T) for piece in plan.pieces]
-    floor, seen, taken = shapely.transform([plan.floor, plan.seen, plan.taken(np.inf)], lambda points: points @ turn.T)
+    regions = [plan.floor, plan.floor.difference(plan.seen), plan.seen.difference(plan.taken(np.inf))]
+    floor, unseen, bare = shapely.make_valid(shapely.transform(regions, lambda points: points @ turn.T))
     band = wall_band(walls, floor, plan.closed)
-    unseen = shapely.transform(plan.floor.difference(plan.seen), lambda points: points @ turn.T)
+    unseen = unseen.intersection(shapely.box(*_frame_m(plan).ravel()))
 
     marks: list[Mark] = [Path(UNSEEN_FLOOR, rings_of(unseen), is_closed=True, fill="hatch")]
     marks += [furniture_symbol(index, pieces[index]) for index in _stacked(pieces) if pieces[index].wall is None]
     marks += wall_paths(walls, band, plan.unseen_wall_spans_m)
     marks += [opening_symbol(index, own, walls[own.wall]) for index, own in enumerate(pieces) if own.wall is not None]
-    marks += dimensions(walls, plan.closed, band.union(floor), mm, units, has_chains=not is_brief)
+    measured = [
+        wall
+        for wall, seen_m in zip(walls, plan.seen_wall_lengths_m, strict=True)
+        if plan.closed or seen_m > wall.length_m / 4
+    ]
+    open_ends = None if plan.closed or not walls else (walls[0], walls[-1])
+    marks += dimensions(measured, open_ends, band.union(floor), mm, units, has_chains=not is_brief)
     viewpoints = plan.viewpoints[:1] if plan.is_panorama else plan.viewpoints
     marks += [camera_path(turn @ own.place_m, turn @ own.forward * (not plan.is_panorama), mm) for own in viewpoints]
     marks = [mark for mark in marks if not isinstance(mark, Path) or mark.lines]
 
     labels = _piece_labels(pieces, is_brief)
-    if plan.closed and (rooms := polygons_of(seen.difference(taken)) or polygons_of(floor)):
+    if plan.closed and (rooms := polygons_of(bare) or polygons_of(floor)):
         labels.append(_area_label(max(rooms, key=lambda part: part.area), floor, units))
     for index, view in enumerate(scene.views):
         place_m = turn @ viewpoints[index].place_m
@@ -103,14 +109,20 @@ def plan_sheet(scene: Scene, mm: float, units: str, is_brief: bool = False) -> S
     return Sheet(marks + sorted(placed, key=lambda mark: isinstance(mark, Text)), mm, turn)
 
 
-def _squaring_turn(scene: Scene) -> np.ndarray:
-    """The least turn that does, so the camera looks roughly up the sheet. With no wall, the widest piece is squared."""
-    plan = floor_plan(scene)
-    longest = max(plan.walls, key=lambda wall: wall.length_m, default=None) or max(
-        plan.pieces, key=lambda piece: piece.width_m, default=None
-    )
-    heading = np.arctan2(*longest.axes[0, ::-1]) if longest else 0
+def _squaring_turn(plan: FloorPlan) -> np.ndarray:
+    """The least turn that squares the wall of which most is seen, or with no wall, the widest piece."""
+    lengths_m = plan.seen_wall_lengths_m or [piece.width_m for piece in plan.pieces]
+    heading = np.arctan2(*(plan.walls or plan.pieces)[np.argmax(lengths_m)].axes[0, ::-1]) if lengths_m else 0
     return directions((heading + np.pi / 4) % (np.pi / 2) - np.pi / 4 + np.array([0, np.pi / 2]))
+
+
+def _frame_m(plan: FloorPlan) -> np.ndarray:
+    """(2, 2) on the sheet, around all that is known. An open room's unseen floor is drawn only so far."""
+    shapes = [plan.seen, *(piece.footprint for piece in plan.pieces)]
+    cameras_m = [viewpoint.place_m for viewpoint in plan.viewpoints]
+    points_m = np.concatenate([shapely.get_coordinates(shapes), cameras_m, *(wall.ends_m for wall in plan.walls)])
+    points_m = points_m @ _squaring_turn(plan).T
+    return np.array([points_m.min(0), points_m.max(0)]) + np.array([[-1], [1]]) * _OPEN_MARGIN_M * (not plan.closed)
 
 
 def _stacked(pieces: Sequence[Piece]) -> list[int]:
