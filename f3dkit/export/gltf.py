@@ -1,25 +1,21 @@
 """Writing glTF 2.0. trimesh can't give a mesh several materials, and rounds linear colours to 8 bits."""
 
-import io
 import json
 import struct
 from collections import defaultdict
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from f3dkit.export.colours import to_linear
 from f3dkit.export.materials import PbrMaterial
 from f3dkit.export.part import Primitive
+from f3dkit.export.texturing import image_file
 
 # OpenGL's numbers
 _COMPONENT_TYPES = {"uint16": 5123, "uint32": 5125, "float32": 5126}
 _VERTEX_BUFFER, _INDEX_BUFFER = 34962, 34963
 _LINEAR, _TRILINEAR, _CLAMP, _REPEAT = 9729, 9987, 33071, 10497
-
-_JPEG_QUALITY = 90
-_MAX_PNG_TEXELS = 128 * 128  # a texture this small is kept exactly
 
 
 class Document:
@@ -79,9 +75,8 @@ class Document:
         return self.add("materials", entry | ({"alphaMode": "BLEND"} if material.opacity < 1 else {}))
 
     def _add_texture(self, name: str, pixels: np.ndarray, repeats: bool) -> int:
-        kind = "png" if pixels[..., 0].size <= _MAX_PNG_TEXELS else "jpeg"
-        Image.fromarray(pixels).save(file := io.BytesIO(), kind, quality=_JPEG_QUALITY, compress_level=1)
-        image = {"name": name, "mimeType": f"image/{kind}", "bufferView": self._add_view(file.getvalue())}
+        kind, data = image_file(pixels)
+        image = {"name": name, "mimeType": f"image/{kind}", "bufferView": self._add_view(data)}
         wrap = _REPEAT if repeats else _CLAMP
         sampler = {"magFilter": _LINEAR, "minFilter": _TRILINEAR, "wrapS": wrap, "wrapT": wrap}
         return self.add("textures", {"source": self.add("images", image), "sampler": self.add("samplers", sampler)})

@@ -1,13 +1,15 @@
 """What the writers of mesh formats are given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
+from data_tools.frames import move_points
 from data_tools.meshes import Mesh
 from f3dkit.export.materials import PbrMaterial
 from f3dkit.export.visibility import area_normals, unit
+from f3dkit.scene import Scene
 
 _CREASE_COSINE = np.cos(np.radians(78))  # a box's faces turn by more than this, and a coarse cushion's by less
 
@@ -22,6 +24,11 @@ class Primitive:
     uv: np.ndarray  # (V, 2), v up
     colours: np.ndarray | None  # (V, 3) sRGB from 0 to 1
     faces: np.ndarray  # (F, 3)
+
+    def moved(self, T_dst_src: np.ndarray) -> Primitive:
+        """By a rigid transform."""
+        vertices, normals = move_points(T_dst_src, self.vertices), self.normals @ T_dst_src[:3, :3].T
+        return replace(self, vertices=vertices, normals=normals)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +75,19 @@ class Part:
                     Primitive(material, mesh.vertices[vertex], fan_normals[fan], mesh.uv[vertex], colours, corners)
                 )
         return primitives
+
+
+def facts_of(scene: Scene, part: Part) -> dict[str, object]:
+    """What the JSON says of an object, for formats that can carry it."""
+    if (index := part.index) is None:
+        return {}
+    columns = {"category": scene.objects.category, "score": scene.objects.score, "size": scene.objects.size_m}
+    facts = {"index": index} | {name: column[index].tolist() for name, column in columns.items()}
+    if design := scene.objects.design[index]:
+        facts |= {"kind": design.kind, "attributes": dict(design.attributes)}
+    if model := scene.objects.library_model[index]:
+        facts |= {"model": model.name, "credit": model.credit}
+    return facts
 
 
 def _smooth_fans(vertices: np.ndarray, faces: np.ndarray, normals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,6 @@
-"""OBJ meshes, PLY points, binvox grids and TIFF depth."""
+"""PLY points, binvox grids and TIFF depth."""
 
 import io
-import re
 import zipfile
 
 import numpy as np
@@ -13,6 +12,7 @@ from data_tools.frames import move_points
 from data_tools.photos import resized
 from data_tools.voxels import cell_centres
 from f3dkit.export.part import Part
+from f3dkit.export.text import one_word
 from f3dkit.scene import OCCUPIED, Scene
 
 _SURFACE_POINTS = 2000  # of an object, from the nearest of which each cell takes its colour
@@ -30,19 +30,6 @@ property uchar blue
 property int object
 end_header
 """
-
-
-def obj_bytes(parts: list[Part]) -> bytes:
-    """With a colour on each vertex."""
-    file, first = io.BytesIO(), 1
-    file.write(b"# f3dkit\n")
-    for part in parts:
-        file.write(f"o {_plain(part.name)}\n".encode())
-        vertices = move_points(part.T_world_part, part.mesh.vertices)
-        np.savetxt(file, np.c_[vertices, part.vertex_colours()], "v %.5f %.5f %.5f %.3f %.3f %.3f")
-        np.savetxt(file, part.mesh.faces + first, "f %d %d %d")
-        first += len(part.mesh.vertices)
-    return file.getvalue()
 
 
 def ply_bytes(scene: Scene, parts: list[Part]) -> bytes:
@@ -63,7 +50,9 @@ def binvox_zip_bytes(scene: Scene) -> bytes:
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.mkdir("f3dkit-voxels")
         for name, grid in zip(scene.objects.names(), scene.objects.voxels, strict=True):
-            archive.writestr(f"f3dkit-voxels/{_plain(name)}.binvox", Binvox(grid > OCCUPIED, (-0.5,) * 3, 1).to_bytes())
+            archive.writestr(
+                f"f3dkit-voxels/{one_word(name)}.binvox", Binvox(grid > OCCUPIED, (-0.5,) * 3, 1).to_bytes()
+            )
     return file.getvalue()
 
 
@@ -73,7 +62,3 @@ def depth_tiff_bytes(scene: Scene) -> bytes:
     depth_m = 1 / resized(1 / scene.layout_depth_m, camera.width, camera.height)
     Image.fromarray(depth_m.astype(np.float32)).save(file := io.BytesIO(), "TIFF", software="f3dkit")
     return file.getvalue()
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[^\w-]", "_", name)

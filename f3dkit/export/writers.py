@@ -86,9 +86,27 @@ def _html(subject: Subject) -> Content:
 
 
 def _obj(subject: Subject) -> Content:
-    from f3dkit.export.plain_formats import obj_bytes
+    from f3dkit.export.obj import obj_content
 
-    return obj_bytes(subject.parts)
+    return obj_content(subject.parts)
+
+
+def _sh3d(subject: Subject) -> Content:
+    from f3dkit.export.sh3d import sh3d_bytes
+
+    return sh3d_bytes(subject.scene, subject.parts, subject.title)
+
+
+def _usdz(subject: Subject) -> Content:
+    from f3dkit.export.usdz import usdz_bytes
+
+    return usdz_bytes(subject.scene, subject.parts, subject.title)
+
+
+def _mjcf(subject: Subject) -> Content:
+    from f3dkit.export.mjcf import mjcf_content
+
+    return mjcf_content(subject.scene, subject.parts, subject.title)
 
 
 def _ply(subject: Subject) -> Content:
@@ -117,6 +135,9 @@ FORMATS = {
     "svg": Format(".svg", _svg),
     "dxf": Format(".dxf", _dxf),
     "obj": Format(".obj", _obj),
+    "sh3d": Format(".sh3d", _sh3d),
+    "usdz": Format(".usdz", _usdz, OptionalLibrary("pxr", "usd-core", "usd")),
+    "mjcf": Format(".xml", _mjcf),
     "ply": Format(".ply", _ply),
     "voxels": Format(".zip", _voxels),
     "depth": Format(".tiff", _depth),
