@@ -8,9 +8,11 @@ from PIL import Image
 from scipy.spatial import KDTree
 
 from data_tools.binvox import Binvox
+from data_tools.errors import InputError
 from data_tools.frames import move_points
 from data_tools.photos import resized
 from data_tools.voxels import cell_centres
+from f3dkit.export.completing import with_layout_depth, with_voxels
 from f3dkit.export.part import Part
 from f3dkit.export.text import one_word
 from f3dkit.scene import OCCUPIED, Scene
@@ -34,7 +36,7 @@ end_header
 
 def ply_bytes(scene: Scene, parts: list[Part]) -> bytes:
     """The centre of each filled cell, with its object's place in the JSON."""
-    clouds = []
+    scene, clouds = with_voxels(scene), []
     for part in (part for part in parts if part.index is not None):
         centres = cell_centres(scene.objects.voxels[part.index] > OCCUPIED) * scene.objects.voxel_extent_m[part.index]
         cloud = np.empty(len(centres), _POINT)
@@ -49,7 +51,7 @@ def binvox_zip_bytes(scene: Scene) -> bytes:
     """Each grid fills a unit cube: binvox can't stretch its axes apart."""
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.mkdir("f3dkit-voxels")
-        for name, grid in zip(scene.objects.names(), scene.objects.voxels, strict=True):
+        for name, grid in zip(scene.objects.names(), with_voxels(scene).objects.voxels, strict=True):
             archive.writestr(
                 f"f3dkit-voxels/{one_word(name)}.binvox", Binvox(grid > OCCUPIED, (-0.5,) * 3, 1).to_bytes()
             )
@@ -58,6 +60,8 @@ def binvox_zip_bytes(scene: Scene) -> bytes:
 
 def depth_tiff_bytes(scene: Scene) -> bytes:
     """The empty room's depth in metres, in the photo's proportions."""
+    if not (scene := with_layout_depth(scene)).layout_depth_m.size:
+        raise InputError("The depth format needs the scene's planes or its NPZ, and it has neither.")
     camera = scene.camera.fitted(min(max(scene.camera.width, scene.camera.height), 1024))
     depth_m = 1 / resized(1 / scene.layout_depth_m, camera.width, camera.height)
     Image.fromarray(depth_m.astype(np.float32)).save(file := io.BytesIO(), "TIFF", software="f3dkit")

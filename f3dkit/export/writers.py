@@ -1,7 +1,7 @@
 """The table of formats. Imports are late throughout, so that no format pays for another's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,27 +15,42 @@ if TYPE_CHECKING:
     from f3dkit.export.part import Part
     from f3dkit.scene import Scene
 
+_BLANK_SIDE, _BLANK_GREY = 1024, 235
+
 
 @dataclass(eq=False)
 class Subject:
     """What is to be written, and the work that several formats share."""
 
     scene: Scene
-    pixels: np.ndarray
+    photo: np.ndarray | None  # None for the scene's own reduced copy, if it has one
     title: str
     note: str
     units: str  # of the figures that people read
 
     @cached_property
+    def pixels(self) -> np.ndarray:
+        """For the formats that show the photo: that, at any size, or else a blank."""
+        import numpy as np
+
+        known, camera = self._known_pixels, self.scene.camera.fitted(_BLANK_SIDE)
+        return np.full((camera.height, camera.width, 3), _BLANK_GREY, np.uint8) if known is None else known
+
+    @property
+    def _known_pixels(self) -> np.ndarray | None:
+        return self.scene.pixels if self.photo is None else self.photo
+
+    @cached_property
     def json_and_npz(self) -> list[bytes]:
+        scene = replace(self.scene, pixels=self._known_pixels)
         with TemporaryDirectory() as folder:
-            return [path.read_bytes() for path in self.scene.save(Path(folder, "scene.json"))]
+            return [path.read_bytes() for path in scene.save(Path(folder, "scene.json"))]
 
     @cached_property
     def parts(self) -> list[Part]:
         from f3dkit.export.parts import scene_parts
 
-        return scene_parts(self.scene, self.pixels)
+        return scene_parts(self.scene, self.photo)
 
     @cached_property
     def glb(self) -> bytes:

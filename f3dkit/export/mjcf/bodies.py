@@ -18,7 +18,7 @@ T_ZUP_YUP = transform(axis_rotation("x", np.pi / 2).round(), np.zeros(3))
 
 _SHELL_THICKNESS_M = 0.1
 _SOFT_CLASSES = ("curtain", "rug")  # they are seen, but stop nothing
-_SOFT_FINISHES = ("leaf", "foliage", "petal")
+_SOFT_FINISHES = ("leaf", "foliage")
 
 
 @dataclass(eq=False)
