@@ -7,13 +7,13 @@ from scipy import sparse
 from scipy.spatial import ConvexHull, QhullError
 
 from data_tools.meshes import Mesh
+from f3dkit.export.mjcf.cutting import as_bowl, in_two
 
 _UNIT_BOX = np.array(list(product((0, 1), repeat=3)), float)
 _BOX_FILL = 0.88  # a part that fills this share of its box is that box, as a rounded one or a cushion is
 _DETAIL_M = 0.035  # what stands out no further from the side of a box, as a handle does, is left out
 _LEAST_GAIN_M3, _LEAST_GAIN_SHARE = 0.002, 0.2  # of a hull's volume, that cutting it up must set free
 _PART_CUTS, _WHOLE_CUTS = 3, 5  # times over that a hollow part, or a mesh with no parts, may be cut in two
-_CUT_SHARES = np.array([0.5, 0.35, 0.65, 0.2, 0.8, 0.08, 0.92])  # of a side; of equals, the first is taken
 _LEAST_THICKNESS_M = 0.001  # MuJoCo refuses a flat hull
 _MAX_POINTS = 32
 
@@ -46,16 +46,18 @@ def pieces_of_parts(mesh: Mesh) -> list[np.ndarray]:
         spare_m3 = (high - low).prod() - volume_m3
         if volume_m3 >= _BOX_FILL * (high - low).prod():
             boxes.append(box_corners(low, high))
-        elif spare_m3 < _LEAST_GAIN_M3 or not _is_worth_cutting(_hull_volume_m3(points), volume_m3):
+        elif spare_m3 < _LEAST_GAIN_M3 or not _is_worth_cutting(hull_m3 := _hull_volume_m3(points), volume_m3):
             hulls.append(_outermost(points))
         else:
-            hulls += map(_outermost, _cut_up(triangles, _PART_CUTS)[0])
+            bowl = [_outermost(own.reshape(-1, 3)) for own in as_bowl(triangles)]
+            is_bowl = bowl and _is_worth_cutting(hull_m3, sum(map(_hull_volume_m3, bowl)))
+            hulls += bowl if is_bowl else _cut_up(triangles, _PART_CUTS)[0]
     return _without_details(boxes, hulls)
 
 
 def pieces_of_whole(mesh: Mesh) -> list[np.ndarray]:
     """For any triangles."""
-    return list(map(_outermost, _cut_up(mesh.vertices[mesh.faces].astype(float), _WHOLE_CUTS)[0]))
+    return _cut_up(mesh.vertices[mesh.faces].astype(float), _WHOLE_CUTS)[0]
 
 
 def with_volume(piece: np.ndarray) -> np.ndarray:
@@ -108,46 +110,11 @@ def _is_worth_cutting(before_m3: float, after_m3: float) -> bool:
 
 
 def _cut_up(triangles: np.ndarray, cuts: int) -> tuple[list[np.ndarray], float]:
-    """Each piece's points, and their hulls' total volume. A cut is judged last, since half a bowl is still hollow."""
-    points = triangles.reshape(-1, 3)
-    whole_m3 = _hull_volume_m3(_outermost(points))
+    """The pieces, and their total volume. A cut is judged last, since it may only make way for a better one."""
+    whole = _outermost(triangles.reshape(-1, 3))
+    whole_m3 = _hull_volume_m3(whole)
     if cuts and whole_m3 > _LEAST_GAIN_M3:
-        (low, low_m3), (high, high_m3) = (_cut_up(own, cuts - 1) for own in _halves(triangles, *_best_cut(triangles)))
+        (low, low_m3), (high, high_m3) = (_cut_up(own, cuts - 1) for own in in_two(triangles))
         if _is_worth_cutting(whole_m3, low_m3 + high_m3):
             return low + high, low_m3 + high_m3
-    return [points], whole_m3
-
-
-def _best_cut(triangles: np.ndarray) -> tuple[int, float]:
-    """The axis and the place that leave the least volume in the two sides' boxes. Of equals, the longest axis."""
-    low, high = triangles.min(1), triangles.max(1)
-    least, size = low.min(0), high.max(0) - low.min(0)
-    candidates = []
-    for axis in np.argsort(-size):
-        places = least[axis] + _CUT_SHARES * size[axis]
-        sections = _sections(low, high, low[:, axis], places, axis), _sections(low, high, -high[:, axis], -places, axis)
-        shares = _CUT_SHARES * sections[0] + (1 - _CUT_SHARES) * sections[1]
-        candidates += zip((shares * size[axis] / size.prod()).round(1), [axis] * len(places), places, strict=True)
-    return min(candidates, key=lambda candidate: candidate[0])[1:]
-
-
-def _sections(low: np.ndarray, high: np.ndarray, starts: np.ndarray, places: np.ndarray, axis: int) -> np.ndarray:
-    """For each place, the area across `axis` of the box round the triangles that start before it."""
-    order = starts.argsort()
-    sizes = np.maximum.accumulate(high[order]) - np.minimum.accumulate(low[order])
-    return np.delete(sizes[np.searchsorted(starts[order], places) - 1], axis, axis=1).prod(1)
-
-
-def _halves(triangles: np.ndarray, axis: int, place: float) -> tuple[np.ndarray, np.ndarray]:
-    """The triangles below a plane and those above. One that crosses it is cut into three."""
-    is_above = triangles[..., axis] > place
-    counts = is_above.sum(1)
-    is_crossing = (counts == 1) | (counts == 2)
-    is_tip_above = counts[is_crossing] == 1  # the tip is the corner that is alone on its side
-    tip = (is_above[is_crossing] == is_tip_above[:, None]).argmax(1)
-    order = (tip[:, None] + np.arange(3)) % 3
-    a, b, c = np.take_along_axis(triangles[is_crossing], order[..., None], axis=1).swapaxes(0, 1)
-    ab, ac = (a + (end - a) * ((place - a[:, axis]) / (end - a)[:, axis])[:, None] for end in (b, c))
-    cut = np.concatenate([np.stack(own, axis=1) for own in ((a, ab, ac), (ab, b, c), (ab, c, ac))])
-    is_cut_above = np.r_[is_tip_above, ~is_tip_above, ~is_tip_above]
-    return np.r_[triangles[counts == 0], cut[~is_cut_above]], np.r_[triangles[counts == 3], cut[is_cut_above]]
+    return [whole], whole_m3
