@@ -17,6 +17,8 @@ _COMPONENT_TYPES = {"uint16": 5123, "uint32": 5125, "float32": 5126}
 _VERTEX_BUFFER, _INDEX_BUFFER = 34962, 34963
 _LINEAR, _TRILINEAR, _CLAMP, _REPEAT = 9729, 9987, 33071, 10497
 
+_MIME_TYPES = {".png": "image/png", ".jpg": "image/jpeg"}
+
 
 class Document:
     """Each method that adds something returns its index."""
@@ -75,8 +77,8 @@ class Document:
         return self.add("materials", entry | ({"alphaMode": "BLEND"} if material.opacity < 1 else {}))
 
     def _add_texture(self, name: str, pixels: np.ndarray, repeats: bool) -> int:
-        kind, data = image_file(pixels)
-        image = {"name": name, "mimeType": f"image/{kind}", "bufferView": self._add_view(data)}
+        suffix, data = image_file(pixels)
+        image = {"name": name, "mimeType": _MIME_TYPES[suffix], "bufferView": self._add_view(data)}
         wrap = _REPEAT if repeats else _CLAMP
         sampler = {"magFilter": _LINEAR, "minFilter": _TRILINEAR, "wrapS": wrap, "wrapT": wrap}
         return self.add("textures", {"source": self.add("images", image), "sampler": self.add("samplers", sampler)})

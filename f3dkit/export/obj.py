@@ -34,7 +34,7 @@ def obj_with_materials(groups: Mapping[str, list[Primitive]]) -> Content:
 
     def bundle(stem: str) -> Bundle:
         stem = portable(stem)  # neither file can quote a name, and readers disagree on their encoding
-        paths = {own: f"{stem}.textures/{number}.{kind}" for number, (own, (kind, _)) in enumerate(images.items(), 1)}
+        paths = {own: f"{stem}.textures/{number}{end}" for number, (own, (end, _)) in enumerate(images.items(), 1)}
         library = "# f3dkit\n" + "".join(_material(own, name, paths.get(own)) for own, name in names.items())
         files = {f"{stem}.mtl": library.encode()} | {paths[own]: data for own, (_, data) in images.items()}
         return Bundle(f"# f3dkit: metres, y up\nmtllib {stem}.mtl\n".encode() + geometry, files)

@@ -15,10 +15,10 @@ _PALETTE_SIDE = 32  # texels
 
 
 def image_file(pixels: np.ndarray) -> tuple[str, bytes]:
-    """Its kind, png or jpeg, and its data."""
-    kind = "png" if pixels[..., 0].size <= _MAX_PNG_TEXELS else "jpeg"
+    """Its suffix and its data."""
+    suffix, kind = (".png", "png") if pixels[..., 0].size <= _MAX_PNG_TEXELS else (".jpg", "jpeg")
     Image.fromarray(pixels).save(file := io.BytesIO(), kind, quality=_JPEG_QUALITY, compress_level=1)
-    return kind, file.getvalue()
+    return suffix, file.getvalue()
 
 
 def textured_primitives(parts: list[Part]) -> list[list[Primitive]]:

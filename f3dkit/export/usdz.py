@@ -36,8 +36,8 @@ def usdz_bytes(scene: Scene, parts: list[Part], title: str) -> bytes:
     for material, name in zip(materials, distinct(ascii_word(own.name) for own in materials), strict=True):
         image_path = None
         if material.texture is not None:
-            kind, data = image_file(material.texture)
-            images[image_path := f"textures/{len(images) + 1}.{kind}"] = data
+            suffix, data = image_file(material.texture)
+            images[image_path := f"textures/{len(images) + 1}{suffix}"] = data
         looks[material] = _add_material(stage, f"{_LOOKS}/{name}", material, image_path)
 
     for part, name, listed in zip(parts, distinct(ascii_word(own.name) for own in parts), primitives, strict=True):

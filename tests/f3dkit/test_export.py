@@ -128,7 +128,7 @@ def test_without_a_predicted_floor_the_objects_give_it():
 def test_every_format_holds_the_same_scene_and_may_be_written_again(tmp_path):
     scene, photo, _ = known_scene()
     for _ in range(2):
-        assert len(export(scene, photo, tmp_path, "a", SUFFIXES)) == 11
+        assert len(export(scene, photo, tmp_path, "a", SUFFIXES)) == len(SUFFIXES) + 2, "with the NPZ and the MTL"
     meshes = trimesh.load_scene(tmp_path / "a.obj", split_objects=True, group_material=False).geometry
     np.testing.assert_allclose(meshes["bed-1"].bounds.mean(0), CENTRES_M[0], atol=0.01)
     cloud = trimesh.load(tmp_path / "a.ply")
@@ -141,7 +141,7 @@ def test_every_format_holds_the_same_scene_and_may_be_written_again(tmp_path):
     assert "\x1b" not in as_text(scene) and len(as_text(scene).splitlines()) == 3
 
     (tmp_path / "b.obj").write_text("v 0 0 0")
-    assert export(scene, photo, tmp_path, "b", ["obj"]) == [tmp_path / "b-2.obj"]
+    assert export(scene, photo, tmp_path, "b", ["obj"]) == [tmp_path / "b-2.obj", tmp_path / "b-2.mtl"]
     assert (tmp_path / "b.obj").read_text() == "v 0 0 0"
     with pytest.raises(InputError, match="320×240"):
         export(scene, photo[:100], tmp_path, "c")

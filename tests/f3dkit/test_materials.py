@@ -225,11 +225,11 @@ def test_the_picture_gives_each_object_one_hue():
 def test_obj_and_ply_carry_each_parts_colour(tmp_path):
     scene = furnished(TABLE)
     scene = replace(scene, objects=scene.objects.with_voxels_of_meshes())
-    obj, ply = export(scene, photo_of(scene), tmp_path, "a", ["obj", "ply"])
-    table, cloud = (
-        trimesh.load_scene(obj, split_objects=True, group_material=False).geometry["table-1"],
-        trimesh.load(ply),
-    )
-    for points, colours in ((table.vertices, table.visual.vertex_colors), (cloud.vertices, cloud.colors)):
+    obj, _, ply = export(scene, photo_of(scene), tmp_path, "a", ["obj", "ply"])
+    meshes, cloud = trimesh.load_scene(obj).geometry.values(), trimesh.load(ply)
+    table = [mesh for mesh in meshes if mesh.visual.material.name.startswith("table_1")]
+    vertices = np.concatenate([mesh.vertices for mesh in table])
+    vertex_colours = np.concatenate([[mesh.visual.material.diffuse] * len(mesh.vertices) for mesh in table])
+    for points, colours in ((vertices, vertex_colours), (cloud.vertices, cloud.colors)):
         for finish, is_there in (("metal", points[:, 1] < 0.5), ("worktop", points[:, 1] > 0.72)):
             np.testing.assert_allclose(np.median(colours[is_there, :3], axis=0) / 255, SRGB[finish], atol=0.06)

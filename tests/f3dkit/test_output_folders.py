@@ -92,10 +92,10 @@ def test_photos_keep_their_stems_in_any_order_and_company(photo, tmp_path):
 def test_other_formats_stay_only_if_they_show_the_same_scene_or_were_edited(photo, tmp_path):
     predict(photo("room.jpg", 50), formats="json,obj")
     predict("room.jpg", formats="ply")
-    assert files(tmp_path / "out").keys() == {"room.json", "room.npz", "room.obj", "room.ply"}
+    assert files(tmp_path / "out").keys() == {"room.json", "room.npz", "room.obj", "room.mtl", "room.ply"}
     (tmp_path / "out/room.obj").write_text("# f3dkit's, with my own lamp")
     predict("room.jpg", "--min-score", 0.5, formats="json")
-    assert files(tmp_path / "out").keys() == {"room.json", "room.npz", "room.obj"}
+    assert files(tmp_path / "out").keys() == {"room.json", "room.npz", "room.obj", "room.mtl"}
     assert len(Scene.load("out/room.json").objects) == 1 and "lamp" in (tmp_path / "out/room.obj").read_text()
 
 

@@ -17,6 +17,7 @@ from f3dkit.scene import Scene
 T_ZUP_YUP = transform(axis_rotation("x", np.pi / 2).round(), np.zeros(3))
 
 _SHELL_THICKNESS_M = 0.1
+_FOOTING_M = 0.2  # of a wall below the floor, so that nothing is squeezed under it
 _SOFT_CLASSES = ("curtain", "rug")  # they are seen, but stop nothing
 _SOFT_FINISHES = ("leaf", "foliage")
 
@@ -88,10 +89,10 @@ def _wall_boxes(wall: Wall, height_m: float) -> list[np.ndarray]:
     """Upright strips behind its face, which leave its openings clear. So deleting a door opens the doorway."""
     openings, boxes = np.reshape(list(wall.openings.values()), (-1, 2, 2)), []
     for left, right in pairwise(np.unique([0, wall.length_m, *openings[..., 0].ravel()])):
-        bottom = 0.0
+        bottom = -_FOOTING_M
         holes = openings[(openings[:, 0, 0] < right) & (openings[:, 1, 0] > left), :, 1]
         for low, high in [*sorted(holes.tolist()), (height_m, height_m)]:
-            if low > bottom:
+            if low > max(bottom, 0):
                 boxes.append(box_corners(np.array([left, 0, bottom]), np.array([right, _SHELL_THICKNESS_M, low])))
             bottom = max(bottom, high)
     return boxes

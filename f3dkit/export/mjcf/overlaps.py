@@ -13,6 +13,7 @@ from f3dkit.export.mjcf.bodies import Body
 type Pair = frozenset[Body]
 
 _TOUCH_M = 3e-4
+_PASSES = 4  # since a piece that is pressed out of one thing may enter another
 _MOST_PARED_M, _MOST_PARED_SHARE = 0.15, 0.6  # of a piece's thickness
 # In a body's frame: up, and then three rings round it.
 _DIRECTIONS = np.array(
@@ -59,18 +60,31 @@ def _pare_apart(one: Body, other: Body) -> bool:
     directions = np.r_[directions, -directions]
     # Each side's directions point at the other body, so that a piece is always pared at its far end.
     sides = _Side(one, directions), _Side(other, -directions)
-    depths_m = (sides[0].reach_m[:, None] + sides[1].reach_m).min(2)
-    for pair in sorted(np.argwhere(depths_m > _TOUCH_M).tolist(), key=lambda pair: -depths_m[*pair]):
-        depth_m = sides[0].reach_m[pair[0]] + sides[1].reach_m[pair[1]]
-        if depth_m.min() <= _TOUCH_M:  # an earlier cut has freed it
-            continue
-        spare_m = np.array([side.spare_m(piece) for side, piece in zip(sides, pair, strict=True)])
-        if not len(allowed := np.flatnonzero(depth_m <= spare_m.max(0).clip(max=_MOST_PARED_M))):
-            return False
-        direction = allowed[depth_m[allowed].argmin()]
-        thicker = spare_m[:, direction].argmax()
-        sides[thicker].pare(pair[thicker], direction, depth_m[direction])
-    one.pieces, other.pieces = sides[0].pieces, sides[1].pieces
+    for _ in range(_PASSES):
+        depths_m = (sides[0].reach_m[:, None] + sides[1].reach_m).min(2)
+        if depths_m.max() <= _TOUCH_M:
+            one.pieces, other.pieces = sides[0].pieces, sides[1].pieces
+            return True
+        deepest_first = sorted(np.argwhere(depths_m > _TOUCH_M).tolist(), key=lambda pair: -depths_m[*pair])
+        if not all(_pare_pieces(sides, pair) for pair in deepest_first):
+            break
+    return False
+
+
+def _pare_pieces(sides: tuple[_Side, _Side], pair: list[int]) -> bool:
+    """The thicker of two gives way, along the direction in which they overlap least."""
+    depth_m = sides[0].reach_m[pair[0]] + sides[1].reach_m[pair[1]]
+    if depth_m.min() <= _TOUCH_M:  # an earlier cut has freed it
+        return True
+    spare_m = np.array([side.spare_m(piece) for side, piece in zip(sides, pair, strict=True)])
+    is_wall = np.array([[side.is_room] for side in sides])
+    if is_wall.any():  # it gives up nothing, and presses a thin back flat
+        spare_m = np.where(is_wall, 0 * spare_m, np.inf)
+    if not len(allowed := np.flatnonzero(depth_m <= spare_m.max(0).clip(max=_MOST_PARED_M))):
+        return False
+    direction = allowed[depth_m[allowed].argmin()]
+    thicker = spare_m[:, direction].argmax()
+    sides[thicker].pare(pair[thicker], direction, depth_m[direction])
     return True
 
 
@@ -78,7 +92,7 @@ class _Side:
     """A body's pieces, and how far each reaches along each of (D, 3) directions in the world."""
 
     def __init__(self, body: Body, directions: np.ndarray) -> None:
-        self.pieces, self._is_room = list(body.pieces), body.is_room
+        self.pieces, self.is_room = list(body.pieces), body.is_room
         self._directions, self._offsets_m = (
             directions @ body.T_world_body[:3, :3],
             directions @ body.T_world_body[:3, 3],
@@ -87,8 +101,8 @@ class _Side:
         self.reach_m = np.maximum.reduceat(np.concatenate(self.pieces) @ self._directions.T, starts) + self._offsets_m
 
     def spare_m(self, piece: int) -> np.ndarray:
-        """(D,) how much may be pared off it. A wall gives up nothing."""
-        return np.ptp(self.pieces[piece] @ self._directions.T, axis=0) * (0 if self._is_room else _MOST_PARED_SHARE)
+        """(D,) how much may be pared off it."""
+        return np.ptp(self.pieces[piece] @ self._directions.T, axis=0) * _MOST_PARED_SHARE
 
     def pare(self, piece: int, direction: int, depth_m: float) -> None:
         limit_m = self.reach_m[piece, direction] - self._offsets_m[direction] - depth_m
