@@ -13,7 +13,7 @@ from PIL import ImageColor
 
 from f3dkit.plan.drawing.building import WALL_M
 from f3dkit.plan.drawing.dimensions import FIGURE_GAP_MM, OVERSHOOT_MM, TICK_MM
-from f3dkit.plan.drawing.marks import DASH_MM, HATCH_MM, TEXT_MM, Dimension, Layer, Path, Symbol, Text
+from f3dkit.plan.drawing.marks import COVERED_FLOOR, DASH_MM, HATCH_MM, TEXT_MM, Dimension, Layer, Path, Symbol, Text
 from f3dkit.plan.drawing.sheet import Sheet, titled_sheet
 from f3dkit.plan.units import INCH_M
 from f3dkit.scene import Scene
@@ -23,7 +23,7 @@ _CAP_HEIGHT = 0.72  # DXF sizes text by its capitals
 _DECIMAL, _ARCHITECTURAL = 2, 4  # DXF's codes for how lengths are written
 _INK = 7  # the colour that is black on paper and white on a dark screen
 _MAX_INK_TINT = 40  # between a colour's channels, for it to count as a grey
-_MAX_INK_LEVEL = 128
+_MAX_INK_LEVEL = 128  # of each channel, for a grey to be drawn in ink
 
 
 def dxf_bytes(scene: Scene, title: str, units: str = "metric") -> bytes:
@@ -45,7 +45,7 @@ class _Writer:
         for mark in self._sheet.marks:
             match mark:
                 case Path():
-                    self._add_path(model, mark, np.array([1, 1]))
+                    self._add_path(model, mark, y_sign=1)
                 case Text():
                     self._add_text(model, mark)
                 case Symbol():
@@ -62,11 +62,12 @@ class _Writer:
         self._file.header["$LUNITS"] = notation = _DECIMAL if self._is_metric else _ARCHITECTURAL
         self._file.linetypes.add("DASHED", [on + off, on, -off])
         self._file.styles.add(_STYLE, font="arial.ttf")
-        sizes_mm = {"dimtxt": TEXT_MM * _CAP_HEIGHT, "dimtsz": 2 * TICK_MM, "dimexe": OVERSHOOT_MM, "dimdle": 0}
+        sizes_mm = {"dimtxt": TEXT_MM * _CAP_HEIGHT, "dimtsz": TICK_MM, "dimexe": OVERSHOOT_MM, "dimdle": 0}
         sizes_mm |= {"dimgap": FIGURE_GAP_MM, "dimexo": 1 + WALL_M / self._sheet.mm}
         style = {name: size_mm * self._mm for name, size_mm in sizes_mm.items()}
         figures = {"dimdec": 2, "dimzin": 0, "dimpost": "<> m"} if self._is_metric else {"dimdec": 0, "dimzin": 3}
         settings = {"dimtxsty": _STYLE, "dimtad": 1, "dimlunit": notation, "dimdsep": ord("."), "dimtih": 0}
+        settings |= dict.fromkeys(("dimclrd", "dimclre", "dimclrt"), ezdxf.const.BYLAYER)
         self._file.dimstyles.add(_STYLE, dxfattribs=style | figures | settings)
 
     def _on(self, layer: Layer) -> dict[str, str]:
@@ -74,13 +75,15 @@ class _Writer:
         if layer.name not in self._file.layers:
             linetype, weight = "DASHED" if layer.is_dashed else "Continuous", round(100 * layer.pen_mm)
             added = self._file.layers.add(layer.name, color=_INK, linetype=linetype, lineweight=weight)
+            if layer is COVERED_FLOOR:
+                added.off()  # since blocks are transparent
             red, green, blue = rgb = ImageColor.getrgb(layer.colour)[:3]
             if np.ptp(rgb) > _MAX_INK_TINT or max(rgb) > _MAX_INK_LEVEL:
                 added.rgb = red, green, blue
         return {"layer": layer.name}
 
-    def _add_path(self, layout: BaseLayout, path: Path, signs: np.ndarray) -> None:
-        lines = [(line * signs * self._per_m).round(6).tolist() for line in path.lines]
+    def _add_path(self, layout: BaseLayout, path: Path, y_sign: int) -> None:
+        lines = [(line * (1, y_sign) * self._per_m).round(6).tolist() for line in path.lines]
         if path.fill in ("ink", "hatch"):
             hatch = layout.add_hatch(ezdxf.const.BYLAYER, self._on(path.layer))
             if path.fill == "hatch":
@@ -103,7 +106,7 @@ class _Writer:
         """A block's front is toward its −y. Its name ends in the piece's number, so no two are the same."""
         block = self._file.blocks.new(re.sub(r"[^\w-]", "_", symbol.name)[-60:])
         for path in symbol.paths:
-            self._add_path(block, path, np.array([1, -1]))
+            self._add_path(block, path, y_sign=-1)
         attributes = self._on(symbol.paths[0].layer) | {"rotation": np.degrees(np.arctan2(*symbol.axes[0, ::-1]))}
         layout.add_blockref(block.name, (symbol.origin_m * self._per_m).tolist(), attributes)
 
@@ -114,7 +117,7 @@ class _Writer:
         if np.subtract(end, start) @ (np.cos(turn := np.radians(figure.angle_deg)), np.sin(turn)) < 0:
             start, end, offset = end, start, -offset  # so that the figure is upright
         text, attributes = figure.prefix + figure.text, self._on(figure.layer)
-        added = layout.add_aligned_dim(start, end, offset, _STYLE, text, dxfattribs=attributes)
+        added = layout.add_aligned_dim(start, end, offset, text=text, dimstyle=_STYLE, dxfattribs=attributes)
         added.render()
         added.dimension.dxf.text = figure.prefix + "<>"
 

@@ -97,9 +97,13 @@ def _blend(image: Image.Image, shapes: Image.Image) -> None:
 
 
 def _panorama_rays(camera: Camera) -> np.ndarray:
-    return panorama.rays_through(
-        camera, np.dstack(np.meshgrid(np.arange(camera.width), np.arange(camera.height))) + 0.5
-    )
+    """From one row's and one column's, which is much faster than from every pixel."""
+    x, y = np.arange(camera.width) + 0.5, np.arange(camera.height) + 0.5
+    level = panorama.rays_through(camera, np.c_[x, np.full_like(x, camera.cy)]).astype(np.float32)
+    _, down, ahead = panorama.rays_through(camera, np.c_[np.full_like(y, camera.cx), y]).astype(np.float32).T
+    rays = ahead[:, None, None] * level
+    rays[..., 1] = down[:, None]
+    return rays
 
 
 def _curved_edges(box: np.ndarray, camera: Camera) -> list[np.ndarray]:

@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw
 
 from f3dkit.export.drawing import colour_of, font
 from f3dkit.plan import floor_plan
-from f3dkit.plan.drawing.marks import DASH_MM, HATCH_MM, LABELS, Path, Text, flattened
+from f3dkit.plan.drawing.marks import COVERED_FLOOR, DASH_MM, HATCH_MM, LABELS, Path, Text, bounds_m, flattened
 from f3dkit.plan.drawing.sheet import extent_m, plan_sheet
 from f3dkit.plan.drawing.title_block import key, scale_bar
 from f3dkit.scene import Scene
@@ -14,6 +14,8 @@ from f3dkit.scene import Scene
 _PX_PER_MM = 4.6
 _OVERSAMPLING = 2  # since Pillow draws without antialiasing
 _BORDER_MM = np.array([22, 30])  # what dimensions and the key add to the plan's width and height
+_HATCH_PX = 2  # the width of its lines, while oversampled
+_TAG_MARGIN_MM = 0.3
 _TINT = 0.25  # of a piece's colour, in its fill
 
 
@@ -22,14 +24,17 @@ def plan_image(scene: Scene, most_size: tuple[int, int], units: str = "metric") 
     mm = float((extent_m(scene) / (np.array(most_size) / _PX_PER_MM - _BORDER_MM)).max())
     sheet = plan_sheet(scene, mm, units, is_brief=True)
     corner_m = sheet.bounds_m(0)[0] - (0, 2 * mm)
-    sheet = sheet.with_marks(bar := scale_bar(corner_m, mm, units))
-    key_corner_m = np.array([bar[-1].corners_m(mm)[:, 0].max() + 3 * mm, corner_m[1] - 2.5 * mm])
-    sheet = sheet.with_marks(key(floor_plan(scene), key_corner_m, mm, is_brief=True))
+    bar = scale_bar(corner_m, mm, units)
+    key_corner_m = np.array([bounds_m(bar, mm)[1, 0] + 3 * mm, corner_m[1] - 2.5 * mm])
+    sheet = sheet.with_marks(bar + key(floor_plan(scene), key_corner_m, mm, is_brief=True))
     low_m, high_m = sheet.bounds_m(2)
     px_per_m = min(_PX_PER_MM / mm, *(most_size / (high_m - low_m)))
     canvas = _Canvas(low_m, high_m, px_per_m * _OVERSAMPLING, mm)
     for mark in flattened(sheet.marks):
-        canvas.draw_path(mark) if isinstance(mark, Path) else canvas.draw_text(mark)
+        if isinstance(mark, Text):
+            canvas.draw_text(mark)
+        elif mark.layer is not COVERED_FLOOR:
+            canvas.draw_path(mark)
     return canvas.image.reduce(_OVERSAMPLING)
 
 
@@ -51,23 +56,21 @@ class _Canvas:
                 self._draw.line(stroke.ravel().tolist(), ink, width)
 
     def draw_text(self, text: Text) -> None:
-        face, words, (x, y) = (
+        face, words, place = (
             font(round(text.size_mm * self._px_per_mm)),
             text.prefix + text.text,
             self._px(text.place_m),
         )
         if text.layer is LABELS and text.piece is not None:
-            middle = np.array([x, y])
-            half = np.array([face.getlength(words), face.size]) / 2 + 0.3 * self._px_per_mm
-            self._draw.rectangle([*(middle - half), *(middle + half)], colour_of(text.piece))
-            self._draw.text((x, y), words, "white", face, "mm")
+            half = np.array([face.getlength(words), face.size]) / 2 + _TAG_MARGIN_MM * self._px_per_mm
+            self._draw.rectangle([*(place - half), *(place + half)], colour_of(text.piece))
+            self._draw.text(place.tolist(), words, "white", face, "mm")
             return
         mask = Image.new("L", (round(face.getlength(words)) + 2, round(1.5 * face.size)))
         ImageDraw.Draw(mask).text((mask.width / 2, mask.height / 2), words, 255, face, "mm")
         mask = mask.rotate(round(text.angle_deg, 2), Image.Resampling.BICUBIC, expand=True)
-        self.image.paste(
-            text.layer.colour, (round(x - mask.width / 2 * text.is_centred), round(y - mask.height / 2)), mask
-        )
+        left, top = (place - (mask.width / 2 * text.is_centred, mask.height / 2)).round().astype(int).tolist()
+        self.image.paste(text.layer.colour, (left, top), mask)
 
     def _px(self, points_m: np.ndarray) -> np.ndarray:
         return (points_m - self._corner_m) * (self._px_per_m, -self._px_per_m)
@@ -81,22 +84,13 @@ class _Canvas:
         depths = shapely.covers(polygons[:, None], polygons).sum(0) if len(rings) > 1 else np.ones(1, int)
         for row in np.argsort(depths):
             draw.polygon((rings[row] - low).ravel().tolist(), int(depths[row] % 2))
-        for x in (
-            np.arange(0, sum(mask.size), pitch := round(HATCH_MM * np.sqrt(2) * self._px_per_mm)) if is_hatched else ()
-        ):
-            draw.polygon(
-                [
-                    x + 3,
-                    0,
-                    x + pitch - 1,
-                    0,
-                    x + pitch - 1 - mask.height,
-                    mask.height,
-                    x + 3 - mask.height,
-                    mask.height,
-                ],
-                0,
+        if is_hatched:  # by rubbing out the bands between its lines
+            pitch, slant = round(HATCH_MM * np.sqrt(2) * self._px_per_mm), mask.height
+            band = np.array(
+                [(_HATCH_PX + 1, 0), (pitch - 1, 0), (pitch - 1 - slant, slant), (_HATCH_PX + 1 - slant, slant)]
             )
+            for x in range(0, sum(mask.size), pitch):
+                draw.polygon((band + np.array([x, 0])).ravel().tolist(), 0)
         self.image.paste(colour, tuple(low.tolist()), mask)
 
     def _dashes(self, line: np.ndarray) -> list[np.ndarray]:

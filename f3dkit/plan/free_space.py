@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import shapely
 
+from data_tools.errors import InputError
 from f3dkit.plan.floor_plan import FloorPlan
 from f3dkit.plan.pieces import CUT_HEIGHT_M
 from f3dkit.plan.shapes import polygons_of
@@ -50,6 +51,8 @@ def wall_stretches(
     plan: FloorPlan, height_m: float = CUT_HEIGHT_M, depth_m: float = STRETCH_DEPTH_M
 ) -> dict[str, list[Stretch]]:
     """By wall, from left to right: where there is no piece, window or door's way, up to that height and depth."""
+    if not (height_m > _MARGIN_M and 2 * _MARGIN_M < depth_m < np.inf):
+        raise InputError(f"A stretch needs a positive height and depth, not {height_m:g} m and {depth_m:g} m.")
     blocked, stretches = shapely.union(plan.taken(height_m), plan.door_clearance), {}
     for wall in plan.walls:
         strip = shapely.Polygon(wall.strip(depth_m)).buffer(-_MARGIN_M, join_style="mitre")

@@ -1,5 +1,6 @@
 """A scene's objects as upright prisms on the plan."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,7 @@ import shapely
 from data_tools.cuboids import CORNERS
 from data_tools.frames import move_points
 from data_tools.synth.designs import Design
+from data_tools.taxonomy import TAXONOMY
 from f3dkit.export.shell import PLAN_AXES
 from f3dkit.plan.shapes import axes_along, centred_rectangle, ellipse, rectangle
 from f3dkit.scene import OCCUPIED, SceneObjects
@@ -134,3 +136,14 @@ def _l_parts(objects: SceneObjects, index: int) -> list[np.ndarray]:
         return []
     leg = rectangle(width - 0.5, -0.5, 0.5, 0.5) * (-1 if corner else 1, 1)
     return [rectangle(-0.5, -0.5, 0.5, 0.5 - depth), leg]
+
+
+def stacked(pieces: Sequence[Piece]) -> list[int]:
+    """From the bottom up: rugs, seats, which slide under tables, the rest, and then what is set into counters."""
+
+    def level(piece: Piece) -> tuple[float, ...]:
+        is_built_in = piece.category in TAXONOMY and TAXONOMY[piece.category].built_in is not None
+        rank = {"rug": 0, "chair": 1, "stool": 1}.get(piece.category, 2)
+        return piece.bottom_m >= CUT_HEIGHT_M, rank, round(piece.bottom_m, 1), is_built_in, piece.top_m
+
+    return sorted(range(len(pieces)), key=lambda index: level(pieces[index]))

@@ -142,6 +142,8 @@ def test_stretches_leave_out_furniture_doors_and_low_windows():
     assert found("wall-2") == [("free", 0, 1.4), ("unknown", 2.6, 4)]
     assert found("wall-2", 0.8) == [("free", 0, 2), ("unknown", 2, 4)]
     assert found("wall-3") == [("unknown", 0, 0.7), ("free", 2.3, 5)]
+    with pytest.raises(InputError, match="positive height"):
+        found("wall-3", 0)
 
 
 def test_a_piece_fits_a_niche_of_just_its_size_but_not_a_doorway():

@@ -115,6 +115,9 @@ def test_the_dxf_has_units_blocks_and_true_dimensions(units, code, unit_m):
     spans = [own.dxf.defpoint2.distance(own.dxf.defpoint3) for own in model.query("DIMENSION")]
     assert [own.get_measurement() for own in model.query("DIMENSION")] == pytest.approx(spans)
     assert sorted(np.multiply(spans, unit_m)) == pytest.approx([0.9, 1.55, 2.55, 4, 4, 5, 5])
+    figures = [part for own in model.query("DIMENSION") for part in own.get_geometry_block().query("MTEXT")]
+    assert {"metric": "wall-1: 5.00 m", "imperial": "wall-1: 16'-5\""}[units] in [own.text for own in figures]
+    assert all(0.04 < own.dxf.char_height * unit_m < 0.1 for own in figures)
     [bed] = model.query("INSERT[name=='bed-2']")
     outline = np.array(list(next(bed.virtual_entities()).vertices())) * unit_m
     plan_m = outline @ plan_sheet(scene, 0.05, units).R_sheet_plan

@@ -13,8 +13,10 @@ from f3dkit.plan.shapes import ellipse
 _CELL_MM = 1.0
 _PADDING_MM = (1.6, 0.8)  # added to a label's width and height
 _MARGIN_MM = 26  # beyond the drawing, where labels may go too
-_NEAR_CELLS = 45  # how far a label looks first
+_REACHES = (12, 40, 10_000)  # cells: a label looks further until it finds a place that costs little more than that
+_REACH_SLACK = 1.5
 _CANDIDATES = 48  # of the cheapest places, those whose leaders are checked
+_CANDIDATE_STRIDE = 4  # through the cheapest, so that those differ
 # Costs, as the millimetres that a label would rather move than be wholly on such a thing.
 _ON_PIECE, _ON_OWN_LINES, _ON_LINE, _ON_WALL, _LEADER_CROSSING = 22, 30, 70, 200, 60
 _DOT_MM = 0.6
@@ -50,9 +52,10 @@ class Labeller:
         """The label near the place that it asks for, with a leader to there unless it lies on its `thing`."""
         size_mm = np.array([text_width_mm(label.prefix + label.text, label.size_mm), label.size_mm]) + _PADDING_MM
         cells = np.ceil(size_mm / _CELL_MM).astype(int)
-        corners, costs = self._cheapest(label, cells, _NEAR_CELLS)
-        if not len(costs):
-            corners, costs = self._cheapest(label, cells, max(self._costs.shape))
+        for reach in _REACHES:
+            corners, costs = self._cheapest(label, cells, reach)
+            if costs.min(initial=np.inf) < _REACH_SLACK * reach * _CELL_MM:
+                break
         if not len(costs):
             return []
         lows_m = self._origin_m + corners * self._cell_m
@@ -91,9 +94,9 @@ class Labeller:
         # Moving along a label counts for less than moving across it, since it then still lies on its thing.
         moves = (corners + cells / 2 - anchor) * (0.75, 1)
         totals = _window_sums(costs, cells)[rows, columns] / cells.prod() + _CELL_MM * np.hypot(*moves.T)
-        # Every fourth of the best, so that the candidates differ.
-        best = np.argpartition(totals, min(len(totals), 4 * _CANDIDATES) - 1)[: 4 * _CANDIDATES] if len(totals) else []
-        best = sorted(best, key=totals.__getitem__)[::4]
+        count = min(len(totals), _CANDIDATES * _CANDIDATE_STRIDE)
+        best = np.argpartition(totals, count - 1)[:count] if count else rows
+        best = best[totals[best].argsort()][::_CANDIDATE_STRIDE]
         return corners[best], totals[best]
 
     def _cells(self, points_m: np.ndarray) -> list[float]:

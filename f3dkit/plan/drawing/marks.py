@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -26,6 +27,7 @@ class Layer:
 
 
 UNSEEN_FLOOR = Layer("A-FLOR-UNSEEN", "#c3c7cc", 0.13)
+COVERED_FLOOR = replace(UNSEEN_FLOOR, name="A-FLOR-UNSEEN-COVERED")  # shows when furniture is moved or hidden
 WALLS = Layer("A-WALL", "#23272b", 0.35)
 UNSEEN_WALLS = Layer("A-WALL-UNSEEN", "#5f666d", 0.25, is_dashed=True)
 DOORS = Layer("A-DOOR", "#23272b", 0.18)
@@ -117,6 +119,7 @@ def bounds_m(marks: list[Mark], mm: float) -> np.ndarray:
     return np.array([points.min(0), points.max(0)])
 
 
+@lru_cache(maxsize=1024)
 def text_width_mm(text: str, size_mm: float = TEXT_MM) -> float:
     """In DejaVu Sans, which is wider than the faces that may stand in for it. It lacks the full-width scripts."""
     narrow = "".join(character for character in text if unicodedata.east_asian_width(character) not in "WF")

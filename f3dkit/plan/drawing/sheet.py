@@ -1,6 +1,5 @@
 """The plan laid out on a sheet, turned so that its main wall is level or plumb."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import PurePath
@@ -8,28 +7,25 @@ from pathlib import PurePath
 import numpy as np
 import shapely
 
-from data_tools.taxonomy import TAXONOMY
-from f3dkit.export.summary import printable
 from f3dkit.plan.drawing.building import opening_symbol, wall_band, wall_paths
 from f3dkit.plan.drawing.cameras import camera_path, view_letter
+from f3dkit.plan.drawing.captions import area_label, camera_label, piece_labels
 from f3dkit.plan.drawing.dimensions import dimensions
 from f3dkit.plan.drawing.furniture import furniture_symbol
 from f3dkit.plan.drawing.labels import Labeller
-from f3dkit.plan.drawing.marks import CAMERAS, LABELS, UNSEEN_FLOOR, Mark, Path, Text, bounds_m
+from f3dkit.plan.drawing.marks import COVERED_FLOOR, UNSEEN_FLOOR, Mark, Path, Text, bounds_m
 from f3dkit.plan.drawing.title_block import title_block
 from f3dkit.plan.floor_plan import FloorPlan, floor_plan
-from f3dkit.plan.pieces import CUT_HEIGHT_M, Piece
-from f3dkit.plan.shapes import directions, polygons_of, rings_of
-from f3dkit.plan.units import area_text, check_units
+from f3dkit.plan.pieces import CUT_HEIGHT_M, stacked
+from f3dkit.plan.shapes import directions, rings_of
+from f3dkit.plan.units import check_units
 from f3dkit.scene import Scene
 
 _SCALES = {"metric": (20, 25, 50, 75, 100), "imperial": (24, 32, 48, 64, 96)}  # 1:N; the last doubles as needed
 _PLAN_MM = 160  # the most that a plan of few pieces spans, for a sheet of about A4
 _MM_PER_PIECE = 3  # and how much more with each, which needs room for its label
 _MIN_TITLE_MM = 125
-_AREA_MM = 3.6
-_CAMERA_MM = 3  # about the radius of its symbol
-_MAX_LABEL = 24  # characters
+_MIN_SEEN_SHARE = 0.25
 _MIN_EXTENT_M = 2
 _OPEN_MARGIN_M = 0.25
 
@@ -77,36 +73,42 @@ def plan_sheet(scene: Scene, mm: float, units: str, is_brief: bool = False) -> S
     turn = _squaring_turn(plan)
     walls = [replace(wall, ends_m=wall.ends_m @ turn.T) for wall in plan.walls]
     pieces = [replace(piece, centre_m=turn @ piece.centre_m, axes=piece.axes @ turn.T) for piece in plan.pieces]
-    regions = [plan.floor, plan.floor.difference(plan.seen), plan.seen.difference(plan.taken(np.inf))]
-    floor, unseen, bare = shapely.make_valid(shapely.transform(regions, lambda points: points @ turn.T))
-    band = wall_band(walls, floor, plan.closed)
-    unseen = unseen.intersection(shapely.box(*_frame_m(plan).ravel()))
+    floor, band = _turned(plan.floor, turn), _turned(wall_band(plan.walls, plan.floor, plan.closed), turn)
 
-    marks: list[Mark] = [Path(UNSEEN_FLOOR, rings_of(unseen), is_closed=True, fill="hatch")]
-    marks += [furniture_symbol(index, pieces[index]) for index in _stacked(pieces) if pieces[index].wall is None]
+    marks = _unseen_floor(plan, turn)
+    marks += [furniture_symbol(index, pieces[index]) for index in stacked(pieces) if pieces[index].wall is None]
     marks += wall_paths(walls, band, plan.unseen_wall_spans_m)
     marks += [opening_symbol(index, own, walls[own.wall]) for index, own in enumerate(pieces) if own.wall is not None]
-    measured = [
-        wall
-        for wall, seen_m in zip(walls, plan.seen_wall_lengths_m, strict=True)
-        if plan.closed or seen_m > wall.length_m / 4
-    ]
+    # In an open room, a wall that is hardly seen only joins two others along the line of sight.
+    seen_m = zip(walls, plan.seen_wall_lengths_m, strict=True)
+    measured = [wall for wall, own_m in seen_m if plan.closed or own_m > _MIN_SEEN_SHARE * wall.length_m]
     open_ends = None if plan.closed or not walls else (walls[0], walls[-1])
     marks += dimensions(measured, open_ends, band.union(floor), mm, units, has_chains=not is_brief)
     viewpoints = plan.viewpoints[:1] if plan.is_panorama else plan.viewpoints
     marks += [camera_path(turn @ own.place_m, turn @ own.forward * (not plan.is_panorama), mm) for own in viewpoints]
     marks = [mark for mark in marks if not isinstance(mark, Path) or mark.lines]
 
-    labels = _piece_labels(pieces, is_brief)
-    if plan.closed and (rooms := polygons_of(bare) or polygons_of(floor)):
-        labels.append(_area_label(max(rooms, key=lambda part: part.area), floor, units))
+    labels = piece_labels(pieces, is_brief)
+    if plan.closed and floor.area:
+        labels.append(area_label(floor, _turned(plan.seen.difference(plan.taken(np.inf)), turn), units))
     for index, view in enumerate(scene.views):
-        place_m = turn @ viewpoints[index].place_m
-        name = view_letter(index) if is_brief else _shortened(PurePath(view.file).stem)
-        labels.append((Text(CAMERAS, name, place_m), shapely.Point(place_m).buffer(_CAMERA_MM * mm)))
+        name = view_letter(index) if is_brief else PurePath(view.file).stem
+        labels.append(camera_label(name, turn @ viewpoints[index].place_m, mm))
     labeller = Labeller(marks, mm, len(labels))
     placed = [mark for label, thing in labels if label.text for mark in labeller.place(label, thing)]
     return Sheet(marks + sorted(placed, key=lambda mark: isinstance(mark, Text)), mm, turn)
+
+
+def _turned(region: shapely.Geometry, turn: np.ndarray) -> shapely.Geometry:
+    turned = shapely.transform(region, lambda points: points @ turn.T)
+    return shapely.make_valid(turned, method="structure", keep_collapsed=False)  # rounding may cross its slivers
+
+
+def _unseen_floor(plan: FloorPlan, turn: np.ndarray) -> list[Mark]:
+    unseen = _turned(plan.floor.difference(plan.seen), turn).intersection(shapely.box(*_frame_m(plan).ravel()))
+    taken = _turned(plan.taken(CUT_HEIGHT_M), turn)
+    regions = {UNSEEN_FLOOR: unseen.difference(taken), COVERED_FLOOR: unseen.intersection(taken)}
+    return [Path(layer, rings_of(region), is_closed=True, fill="hatch") for layer, region in regions.items()]
 
 
 def _squaring_turn(plan: FloorPlan) -> np.ndarray:
@@ -123,39 +125,3 @@ def _frame_m(plan: FloorPlan) -> np.ndarray:
     points_m = np.concatenate([shapely.get_coordinates(shapes), cameras_m, *(wall.ends_m for wall in plan.walls)])
     points_m = points_m @ _squaring_turn(plan).T
     return np.array([points_m.min(0), points_m.max(0)]) + np.array([[-1], [1]]) * _OPEN_MARGIN_M * (not plan.closed)
-
-
-def _stacked(pieces: Sequence[Piece]) -> list[int]:
-    """From the bottom up: rugs, seats, which slide under tables, the rest, and then what is set into counters."""
-
-    def level(piece: Piece) -> tuple[float, ...]:
-        is_built_in = piece.category in TAXONOMY and TAXONOMY[piece.category].built_in is not None
-        rank = {"rug": 0, "chair": 1, "stool": 1}.get(piece.category, 2)
-        return piece.bottom_m >= CUT_HEIGHT_M, rank, round(piece.bottom_m, 1) + is_built_in / 20, piece.top_m
-
-    return sorted(range(len(pieces)), key=lambda index: level(pieces[index]))
-
-
-def _piece_labels(pieces: Sequence[Piece], is_brief: bool) -> list[tuple[Text, shapely.Geometry]]:
-    """Each points at the part of its piece that nothing covers. The smallest parts choose their places first."""
-    order, footprints = _stacked(pieces), np.array([piece.footprint for piece in pieces], object)
-    labels = []
-    for level, index in enumerate(order):
-        above = footprints[[other for other in order[level + 1 :] if pieces[other].bottom_m < CUT_HEIGHT_M]]
-        bare = footprints[index].difference(shapely.union_all(above[shapely.intersects(above, footprints[index])]))
-        part = max(polygons_of(bare), key=lambda own: own.area, default=footprints[index])
-        middle = part.centroid if part.contains(part.centroid) else part.point_on_surface()
-        category, number = pieces[index].category, str(index + 1)
-        text = number if is_brief else f"{_shortened(category)}-{number}"
-        labels.append((Text(LABELS, text, shapely.get_coordinates(middle)[0], piece=index), part))
-    return sorted(labels, key=lambda label: label[1].area)
-
-
-def _area_label(clear: shapely.Polygon, floor: shapely.Geometry, units: str) -> tuple[Text, shapely.Geometry]:
-    middle_m = shapely.get_coordinates(shapely.maximum_inscribed_circle(clear, 0.05))[0]
-    return Text(LABELS, area_text(floor.area, units), middle_m, _AREA_MM, area_m2=floor.area), floor
-
-
-def _shortened(name: str) -> str:
-    name = printable(" ".join(name.split()))
-    return name if len(name) <= _MAX_LABEL else name[: _MAX_LABEL - 1] + "…"
