@@ -2,7 +2,7 @@
 
 import numpy as np
 import shapely
-from PIL import Image, ImageDraw
+from PIL import Image, ImageColor, ImageDraw
 
 from f3dkit.export.drawing import colour_of, font
 from f3dkit.plan import floor_plan
@@ -46,7 +46,7 @@ class _Canvas:
 
     def draw_path(self, path: Path) -> None:
         lines = [self._px(np.r_[line, line[: int(path.is_closed)]]) for line in path.lines]
-        ink = path.layer.colour if path.piece is None else colour_of(path.piece)
+        ink = ImageColor.getrgb(path.layer.colour) if path.piece is None else colour_of(path.piece)
         if path.fill != "none":
             paper = "white" if path.piece is None else tuple(round(255 - _TINT * (255 - own)) for own in ink)
             self._fill(lines, paper if path.fill == "paper" else ink, path.fill == "hatch")

@@ -69,7 +69,9 @@ def _search(plan: FloorPlan, size_m: np.ndarray) -> tuple[Verdict, Iterator[Plac
     """The places after the first are found only if they are asked for."""
     if plan.height_m is not None and size_m[1] > plan.height_m:
         return "no", iter(())
-    blocked = shapely.union(plan.taken(size_m[1]), plan.door_clearance)
+    # An open room's floor may lie on both sides of a wall.
+    walls = [shapely.Polygon(wall.strip(-_PLAY_M)) for wall in plan.walls if not plan.closed]
+    blocked = shapely.union_all([plan.taken(size_m[1]), plan.door_clearance, *walls])
     floors: dict[Verdict, shapely.Geometry] = {"fits": plan.seen, "unknown": plan.floor}
     for verdict, floor in floors.items():
         places = _placements(plan, floor.difference(blocked), size_m)

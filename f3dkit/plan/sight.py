@@ -42,7 +42,7 @@ class Viewpoint:
     def frustum_margins(self, points_m: np.ndarray, height_m: np.ndarray | float = 0) -> np.ndarray:
         """(..., 2) in plan -> (..., 4), all positive for a point in the frame. Each is linear in the point."""
         own = self.camera
-        inward = [(own.fx, 0, own.cx), (-own.fx, 0, own.width - own.cx)]
+        inward: list[tuple[float, ...]] = [(own.fx, 0, own.cx), (-own.fx, 0, own.width - own.cx)]
         inward += [(0, own.fy, own.cy), (0, -own.fy, own.height - own.cy)]
         points_world = points_m @ PLAN_AXES + np.multiply.outer(height_m, (0, 1, 0))
         return (points_world - self.T_world_camera[:3, 3]) @ self.T_world_camera[:3, :3] @ np.transpose(inward)

@@ -38,7 +38,7 @@ def stretches_text(plan: FloorPlan, stretches: Mapping[str, Sequence[Stretch]], 
     rows = []
     for wall in plan.walls:
         heading = wall.name, length_text(wall.length_m, units)
-        figures = [
+        figures: list[tuple[str, ...]] = [
             (own.state, length_text(own.length_m, units), _span((own.start_m, own.end_m), units))
             for own in stretches[wall.name]
         ]

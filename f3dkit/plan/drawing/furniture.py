@@ -4,6 +4,7 @@ Each function draws in the piece's own frame, with its back at the least y.
 """
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -124,7 +125,7 @@ def _stove(piece: Piece) -> Lines:
 
 
 def _sink(piece: Piece) -> Lines:
-    bowl = _oval if piece.attribute("outline") == "oval" else lambda *box: _box(*box, 0.05)
+    bowl: Callable[..., np.ndarray] = _oval if piece.attribute("outline") == "oval" else partial(_box, radius_m=0.05)
     sides = [(0.07, 0.47), (0.53, 0.93)] if piece.attribute("bowls") == 2 else [(0.1, 0.9)]
     bowls = [bowl(piece, left, 0.22, right, 0.9) for left, right in sides]
     drains = [_circle(piece, (left + right) / 2, 0.56, 0.1) for left, right in sides]
@@ -152,8 +153,8 @@ def _plant(piece: Piece) -> Lines:
 
 
 def _curtain(piece: Piece) -> Lines:
-    shares = np.array([0, *_divisions(piece.width_m, 0.05), 1])
-    return [_line(piece, *zip(shares, np.arange(len(shares)) % 2, strict=True))]
+    shares = [0, *_divisions(piece.width_m, 0.05), 1]
+    return [_line(piece, *((x, number % 2) for number, x in enumerate(shares)))]
 
 
 _DETAILS: dict[str, Callable[[Piece], Lines]] = {
