@@ -15,7 +15,10 @@ HASH_BYTES = 32
 _FREQUENCIES = 16  # along each axis; each pair gives a bit
 _THUMBNAIL_PX = 64
 _MIN_DETAIL = 0.5  # the median size of those coefficients, in grey levels; below it, their signs are rounding noise
-MAX_DISAGREEMENT = 0.17  # a weighted share of the bits; unrelated pictures differ in about half, and in 0.3 at best
+# Disagreement is a weighted share of the bits. Of 600,000 pairs of photos of different rooms, the nearest had 0.23.
+MAX_DISAGREEMENT = 0.17
+# The more pairs are compared, the nearer the nearest unrelated ones come, so the limit falls with each tenfold more.
+_USUAL_PAIRS, _FALL_PER_TENFOLD = 1e6, 0.02
 
 # Shares cut off the two ends of an axis. An eighth off each turns 4:3 into 16:9 or a square.
 _Cuts = tuple[tuple[float, ...], ...]
@@ -42,7 +45,10 @@ def picture_hash(image: np.ndarray) -> bytes:
 
 
 class KnownPictures:
-    def __init__(self, hashes: list[bytes]) -> None:
+    def __init__(self, hashes: list[bytes], searches: int = 1) -> None:
+        """`searches` is how many pictures will be looked for."""
+        tenfolds = np.log10(max(len(hashes) * searches / _USUAL_PAIRS, 1))
+        self._max_disagreement = MAX_DISAGREEMENT - _FALL_PER_TENFOLD * tenfolds
         self._places = {own: place for place, own in enumerate(hashes)}
         bits = np.unpackbits(np.frombuffer(b"".join(hashes), np.uint8)).reshape(-1, 8 * HASH_BYTES)
         self._signs = bits.view(np.int8) * 2 - 1
@@ -54,7 +60,7 @@ class KnownPictures:
     def original_of(self, image: np.ndarray) -> int | None:
         """The place among the hashes of the picture that this is a copy of, if any."""
         place, disagreement = self.nearest(image)
-        return place if disagreement <= MAX_DISAGREEMENT else None
+        return place if disagreement <= self._max_disagreement else None
 
     def nearest(self, image: np.ndarray) -> tuple[int | None, float]:
         """The place of the most similar picture, and the weighted share of its bits that the best framing denies."""

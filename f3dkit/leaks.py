@@ -26,10 +26,10 @@ def require_unseen(run: Run, samples: Sequence[Sample], split: Split) -> None:
             f"such as {seen[0].view.id}{evidence}"
         )
 
-    if pictures := KnownPictures(list(map(b64decode, run.record.trained_on_pictures))):
-        photos = (sample for sample in samples if sample.view.photographed)
-        if seen := [sample for sample in photos if pictures.original_of(sample.pictures.image()) is not None]:
-            raise refusal(seen, ", which looks the same as one of its training photos.")
+    photos = [sample for sample in samples if sample.view.photographed]
+    known = KnownPictures(list(map(b64decode, run.record.trained_on_pictures)), len(photos))
+    if known and (seen := [sample for sample in photos if known.original_of(sample.pictures.image()) is not None]):
+        raise refusal(seen, ", which looks the same as one of its training photos, perhaps mirrored or cropped.")
 
     keys = set(run.record.trained_on)
     if seen := [sample for sample in samples if not keys.isdisjoint((sample.view.group_key, sample.view.content_key))]:

@@ -38,6 +38,7 @@ def find_leaks(dataset: Dataset, samples: list[Sample]) -> Iterator[Finding]:
 def _copies(photos: list[Sample]) -> Iterator[Finding]:
     """Each photo is looked for in each of the splits before its own."""
     earlier: list[tuple[list[Sample], KnownPictures]] = []
+    remaining = len(photos)
     for split in SPLITS:
         own, hashes = [sample for sample in photos if sample.view.split == split], []
         for sample in own:
@@ -49,7 +50,8 @@ def _copies(photos: list[Sample]) -> Iterator[Finding]:
                     yield Finding(
                         "leaks", " and ".join(ids), f"the same picture is in {original.split} and {split}", ids
                     )
-        earlier.append((own, KnownPictures(hashes)))
+        remaining -= len(own)
+        earlier.append((own, KnownPictures(hashes, searches=remaining)))
 
 
 def _furnishing_key(house: HouseInfo) -> str:

@@ -148,7 +148,7 @@ def _name_regions(axes: Axes, labels: np.ndarray, names: tuple[tuple[str, ...], 
     for value in np.flatnonzero(np.bincount(labels.ravel()) >= _NAMED_SHARE * labels.size):
         inside = cv2.distanceTransform(np.pad(labels == value, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
         y, x = divmod(int(inside.argmax()), labels.shape[1])
-        text = "/".join(names[value][:2]) + "/…" * (len(names[value]) > 2)
+        text = "\n".join(names[value][:2]) + " …" * (len(names[value]) > 2)
         axes.text(x, y, text, size=7, ha="center", va="center", parse_math=False, clip_on=True)
 
 

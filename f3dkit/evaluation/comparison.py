@@ -12,6 +12,7 @@ from data_tools.errors import InputError
 from data_tools.photos import read_photo
 from data_tools.settings import Split
 from data_tools.store.ledger import ledger_of
+from f3dkit.evaluation.report import given_to
 from f3dkit.export.drawing import sheet
 from f3dkit.export.pages import data_url, html_bytes
 from f3dkit.export.picture import from_above, over_photo, plan_bounds, scaled_photo
@@ -30,6 +31,7 @@ class Comparer:
 
     def __init__(self, runs: Mapping[str, Run], device: str, folder: Path) -> None:
         self._models = {name: load_model(run, device) for name, run in runs.items()}
+        self._runs = runs
         self._folder, self._pictures, self.failures = folder, dict[str, str](), list[str]()
 
     def add_views(self, dataset: Dataset, split: Split, count: int, true_boxes: bool) -> None:
@@ -37,11 +39,13 @@ class Comparer:
         for sample in spread([sample for sample in dataset.samples(split) if len(sample.objects)], count):
             truth, scenes = sample.objects, {}
             for name, model in self._models.items():
-                study = model.study_view(sample)
+                study, given = model.study_view(sample), given_to(self._runs[name], [sample])
                 if model.can_detect and not true_boxes:
-                    scenes[name] = finished(study.find(model.default_min_score))
+                    scene = study.find(model.default_min_score)
+                    given = [what for what in given if what != "classes"]
                 else:
-                    scenes[f"{name}, from true boxes"] = finished(study.given(truth.box_2d, truth.category.tolist()))
+                    scene, given = study.given(truth.box_2d, truth.category.tolist()), ["boxes", *given]
+                scenes[f"{name}, given {', '.join(given)}" if given else name] = finished(scene)
             self._add(sample.view.id, comparison(sample.pictures.image(), scenes, (dataset, sample)))
 
     def add_photos(self, folder: Path, count: int | None) -> None:

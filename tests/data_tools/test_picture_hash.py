@@ -37,6 +37,14 @@ def test_other_pictures_are_not_copies(known):
     assert KnownPictures([]).original_of(picture(0)) is None
 
 
+def test_a_larger_search_needs_a_closer_match():
+    hashes, rng = [picture_hash(picture(0))], np.random.default_rng(0)
+    flips = np.packbits(rng.random(256) < 0.13)
+    doubtful = [(np.frombuffer(hashes[0], np.uint8) ^ flips).tobytes()]
+    assert [KnownPictures(doubtful, searches).original_of(picture(0)) for searches in (10**6, 10**10)] == [0, None]
+    assert KnownPictures(hashes, 10**10).original_of(picture(0)) == 0
+
+
 def test_a_blank_picture_matches_only_itself():
     grey, white = (np.full((48, 64, 3), level, np.uint8) for level in (128, 255))
     known = KnownPictures([picture_hash(picture(0)), picture_hash(grey)])
