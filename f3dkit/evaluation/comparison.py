@@ -14,8 +14,9 @@ from data_tools.settings import Split
 from data_tools.store.ledger import ledger_of
 from f3dkit.evaluation.report import given_to
 from f3dkit.export.drawing import sheet
+from f3dkit.export.overlays import over_photo, scaled_photo
 from f3dkit.export.pages import data_url, html_bytes
-from f3dkit.export.picture import from_above, over_photo, plan_bounds, scaled_photo
+from f3dkit.export.top_view import from_above, plan_bounds
 from f3dkit.methods import load_model
 from f3dkit.predict.files import PhotoKeys, find_photos
 from f3dkit.predict.finishing import finished
