@@ -86,7 +86,13 @@ def _placements(plan: FloorPlan, clear: shapely.Geometry, size_m: np.ndarray) ->
     space, is_placed = _Space(clear, width_m - 2 * _PLAY_M, depth_m - 2 * _PLAY_M), False
     if space.core.is_empty:
         return
-    for wall in (wall for wall in plan.walls if wall.length_m > width_m - _PLAY_M):
+    # In an open room, a wall that isn't seen only joins two others along the line of sight.
+    walls = [
+        wall
+        for wall, seen_m in zip(plan.walls, plan.seen_wall_lengths_m, strict=True)
+        if plan.closed or seen_m > _PLAY_M
+    ]
+    for wall in (wall for wall in walls if wall.length_m > width_m - _PLAY_M):
         ends_m = np.array([(width_m / 2 - _PLAY_M, depth_m / 2), (wall.length_m - width_m / 2 + _PLAY_M, depth_m / 2)])
         runs = space.centres(wall.axes, shapely.LineString(wall.to_plan(ends_m)))
         for run in (run for run in shapely.get_parts(runs) if run.length > 0):

@@ -54,11 +54,12 @@ def wall_stretches(
     if not (height_m > _MARGIN_M and 2 * _MARGIN_M < depth_m < np.inf):
         raise InputError(f"A stretch needs a positive height and depth, not {height_m:g} m and {depth_m:g} m.")
     blocked, stretches = shapely.union(plan.taken(height_m), plan.door_clearance), {}
-    for wall in plan.walls:
+    for wall, unseen_m in zip(plan.walls, plan.unseen_wall_spans_m, strict=True):
         strip = shapely.Polygon(wall.strip(depth_m)).buffer(-_MARGIN_M, join_style="mitre")
         openings = [span for index, span in wall.openings_m.items() if plan.pieces[index].bottom_m < height_m]
         taken = [*openings, *_spans_m(wall, strip.intersection(blocked)), *_spans_m(wall, strip.difference(plan.floor))]
-        free = _between([*taken, *_spans_m(wall, strip.difference(plan.seen))], wall.length_m)
+        unseen = [*_spans_m(wall, strip.difference(plan.seen)), *map(tuple, unseen_m.tolist())]
+        free = _between([*taken, *unseen], wall.length_m)
         states: dict[Interval, Literal["free", "unknown"]] = dict.fromkeys(free, "free")
         states |= dict.fromkeys(_between([*taken, *free], wall.length_m), "unknown")
         stretches[wall.name] = [

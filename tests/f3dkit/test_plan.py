@@ -170,6 +170,12 @@ def test_unseen_floor_is_unknown_and_an_open_room_never_says_no():
     assert fit(floor_plan(room(BOX, closed=False)), (9, 1, 9)).verdict == "unknown"
 
 
+def test_a_wall_along_the_line_of_sight_is_neither_free_nor_a_place_to_stand():
+    plan = floor_plan(room([(-6, 8), (2, 8), (1, 4), (3, 4)], closed=False))
+    assert {own.state for own in wall_stretches(plan)["wall-2"]} == {"unknown"}
+    assert {own.wall for own in fit(plan, (1, 1, 0.4)).placements} == {"wall-1", "wall-3"}
+
+
 def test_a_tall_piece_keeps_off_windows_if_it_can():
     places = fit(floor_plan(as_panorama(room(BOX, [WINDOW]))), (3, 2, 0.5)).placements
     assert [(own.wall, own.covers) for own in places][-1] == ("wall-2", ["window-1"]) and not places[0].covers
