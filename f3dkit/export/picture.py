@@ -9,10 +9,9 @@ import numpy as np
 from PIL import Image, ImageDraw, PngImagePlugin
 
 from f3dkit.export.drawing import draw_labels, font, sheet
-from f3dkit.export.overlays import MAX_NAMED, captions, numbers, over_photo, over_views, scaled_photo  # noqa: F401
+from f3dkit.export.overlays import MAX_NAMED, captions, numbers, over_photo, over_views
 from f3dkit.export.plan_image import plan_image
 from f3dkit.export.summary import printable
-from f3dkit.export.top_view import from_above, plan_bounds  # noqa: F401
 from f3dkit.plan.drawing.cameras import view_letter
 from f3dkit.scene import Scene
 
