@@ -14,7 +14,7 @@ from data_tools.errors import InputError
 from data_tools.photos import resized
 from f3dkit.devices import uses_bfloat16
 from f3dkit.methods.lift.network.canvas import Window
-from f3dkit.models.pretrained import load_pretrained, normalised, weights_checksum
+from f3dkit.models.pretrained import load_frozen, normalised, weights_checksum
 
 PATCH_PX = 14
 BLOCKS = (5, 8, 11)  # whose outputs are joined into a token
@@ -45,7 +45,7 @@ class Backbone(nn.Module):
         super().__init__()
         release = RELEASES[size]
         if pretrained:
-            self.vit: Any = load_pretrained(release.title, release.hub_name, release.variable, dynamic_img_size=True)
+            self.vit: Any = load_frozen(release.title, release.hub_name, release.variable, dynamic_img_size=True)
             if (found := weights_checksum(self.vit)) != (expected := checksum or release.checksum):
                 raise InputError(
                     f"These {release.title} weights ({found}) are not the ones that lift was trained on ({expected}), "
