@@ -1,4 +1,4 @@
-"""Sparing a short command Python's housekeeping for PyTorch's million objects, which would take a quarter of its time."""
+"""Sparing a short command Python's housekeeping for PyTorch's objects, which would take a quarter of its time."""
 
 import atexit
 import gc
