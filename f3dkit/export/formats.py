@@ -100,11 +100,14 @@ def export_saved(
 ) -> list[Path]:
     """Like `export`, under the JSON's stem. The files join the results that it was written with, and delete none."""
     from data_tools.store.ledger import ledger_of
+    from f3dkit.export.completing import with_layout_depth, with_voxels
     from f3dkit.export.summary import printable
     from f3dkit.scene import Scene
 
     check_formats(formats, units)
     scene = Scene.load(json_path, needs_arrays=False)
+    if "json" in formats:
+        scene = with_layout_depth(with_voxels(scene))
     if photo is None and scene.pixels is None and set(formats) - _COLOURLESS_FORMATS:
         remedy = "Keep the original NPZ beside it, or give --photo"
         log.warning("%s has no photo with it, so its colours are plain. %s.", printable(json_path), remedy)

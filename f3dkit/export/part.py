@@ -1,6 +1,7 @@
 """What the writers of mesh formats are given."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -58,6 +59,7 @@ class Part:
         weights = np.random.default_rng(0).dirichlet(np.ones(3), count)[..., None]
         return (weights * mesh.vertices[corners]).sum(1), (weights * self.vertex_colours()[corners]).sum(1)
 
+    @cached_property
     def primitives(self) -> list[Primitive]:
         """One for each material in use. Vertices are split along creases, and faces with no area are left out."""
         mesh, primitives = self.mesh, []

@@ -5,7 +5,7 @@ import zipfile
 
 import numpy as np
 from PIL import Image
-from scipy.spatial import KDTree
+from scipy import ndimage
 
 from data_tools.binvox import Binvox
 from data_tools.errors import InputError
@@ -17,7 +17,7 @@ from f3dkit.export.part import Part
 from f3dkit.export.text import one_word
 from f3dkit.scene import OCCUPIED, Scene
 
-_SURFACE_POINTS = 2000  # of an object, from the nearest of which each cell takes its colour
+_SURFACE_POINTS = 2000  # of an object
 _POINT = np.dtype([("position", "<f4", 3), ("colour", "u1", 3), ("object", "<i4")])
 _PLY_HEADER = """ply
 format binary_little_endian 1.0
@@ -38,13 +38,21 @@ def ply_bytes(scene: Scene, parts: list[Part]) -> bytes:
     """The centre of each filled cell, with its object's place in the JSON."""
     scene, clouds = with_voxels(scene), []
     for part in (part for part in parts if part.index is not None):
-        centres = cell_centres(scene.objects.voxels[part.index] > OCCUPIED) * scene.objects.voxel_extent_m[part.index]
-        cloud = np.empty(len(centres), _POINT)
-        cloud["position"], cloud["object"] = move_points(part.T_world_part, centres), part.index
-        points, colours = part.coloured_points(_SURFACE_POINTS)
-        cloud["colour"] = np.rint(255 * colours[KDTree(points).query(centres)[1]])
+        is_filled, extent_m = scene.objects.voxels[part.index] > OCCUPIED, scene.objects.voxel_extent_m[part.index]
+        cloud = np.empty(is_filled.sum(), _POINT)
+        cloud["position"] = move_points(part.T_world_part, cell_centres(is_filled) * extent_m)
+        cloud["colour"], cloud["object"] = _cell_colours(part, is_filled, extent_m), part.index
         clouds.append(cloud)
     return _PLY_HEADER.format(sum(map(len, clouds))).encode() + b"".join(cloud.tobytes() for cloud in clouds)
+
+
+def _cell_colours(part: Part, is_filled: np.ndarray, extent_m: np.ndarray) -> np.ndarray:
+    """(N, 3) from 0 to 255. Each filled cell takes that of the nearest cell with one of the surface's points."""
+    points, colours = part.coloured_points(_SURFACE_POINTS)
+    point_of_cell, side = np.full(is_filled.shape, -1), len(is_filled)
+    point_of_cell[*((points / extent_m + 0.5) * side).astype(int).clip(0, side - 1).T] = np.arange(len(points))
+    nearest = ndimage.distance_transform_edt(point_of_cell < 0, extent_m, return_distances=False, return_indices=True)
+    return np.rint(255 * colours)[point_of_cell[*nearest][is_filled]]
 
 
 def binvox_zip_bytes(scene: Scene) -> bytes:

@@ -23,8 +23,8 @@ def image_file(pixels: np.ndarray) -> tuple[str, bytes]:
 
 def textured_primitives(parts: list[Part]) -> list[list[Primitive]]:
     """Each part's, with no vertex colours, and no texture of one colour. Matching objects hold the same list."""
-    looks = {(part.mesh, part.materials): part for part in parts}
-    primitives = {look: list(map(_textured, part.primitives())) for look, part in looks.items()}
+    looks = {(part.mesh, part.materials): part for part in reversed(parts)}  # the first of each, as in the GLB
+    primitives = {look: list(map(_textured, part.primitives)) for look, part in looks.items()}
     return [primitives[part.mesh, part.materials] for part in parts]
 
 

@@ -1,6 +1,7 @@
 """A scene as a USDZ package, in the part of USD that Apple's Quick Look reads."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,32 +31,41 @@ def usdz_bytes(scene: Scene, parts: list[Part], title: str) -> bytes:
     Usd.ModelAPI(root).SetKind(Kind.Tokens.component)
     UsdGeom.Scope.Define(stage, _LOOKS)
 
-    primitives, images = textured_primitives(parts), {}
+    primitives, cameras, images = textured_primitives(parts), placed_cameras(scene), dict[str, bytes]()
     materials = dict.fromkeys(own.material for listed in primitives for own in listed)
-    looks = {}
-    for material, name in zip(materials, distinct(ascii_word(own.name) for own in materials), strict=True):
-        image_path = None
-        if material.texture is not None:
-            suffix, data = image_file(material.texture)
-            images[image_path := f"textures/{len(images) + 1}{suffix}"] = data
-        looks[material] = _add_material(stage, f"{_LOOKS}/{name}", material, image_path)
-
-    for part, name, listed in zip(parts, distinct(ascii_word(own.name) for own in parts), primitives, strict=True):
-        holder = _named(UsdGeom.Xform.Define(stage, f"{_ROOT}/{name}"), part.name)
+    looks = {
+        material: _add_material(stage, path, material, _add_image(images, material.texture))
+        for material, path in zip(materials, _paths(_LOOKS, (own.name for own in materials)), strict=True)
+    }
+    paths = _paths(_ROOT, (own.name for own in (*cameras, *parts)))
+    for part, path, listed in zip(parts, paths[len(cameras) :], primitives, strict=True):
+        holder = _named(UsdGeom.Xform.Define(stage, path), part.name)
         holder.AddTransformOp().Set(Gf.Matrix4d(part.T_world_part.T))
         Usd.ModelAPI(holder).SetKind(Kind.Tokens.subcomponent)
         holder.GetPrim().SetCustomData(_custom_data(facts_of(scene, part)))
-        finishes = distinct(ascii_word(own.material.name.removeprefix(f"{part.name}:")) for own in listed)
-        for finish, primitive in zip(finishes, listed, strict=True):
-            _add_mesh(stage, f"{_ROOT}/{name}/{finish}", primitive, looks[primitive.material])
-    for camera in placed_cameras(scene):
-        _add_camera(stage, camera)
+        for mesh_path, primitive in zip(_paths(path, (own.material.name for own in listed)), listed, strict=True):
+            _add_mesh(stage, mesh_path, primitive, looks[primitive.material])
+    for camera, path in zip(cameras, paths, strict=False):
+        _add_camera(stage, path, camera)
     return _package(stage, images)
+
+
+def _paths(parent: str, names: Iterable[str]) -> list[str]:
+    return [f"{parent}/{name}" for name in distinct(map(ascii_word, names))]
+
+
+def _add_image(images: dict[str, bytes], texture: np.ndarray | None) -> str | None:
+    """Returns its path in the package."""
+    if texture is None:
+        return None
+    suffix, data = image_file(texture)
+    images[path := f"textures/{len(images) + 1}{suffix}"] = data
+    return path
 
 
 def _named(schema: UsdGeom.Xformable, name: str) -> UsdGeom.Xformable:
     """A prim's own name is an identifier, but programs show this one."""
-    Sdf.PrimSpec.SetInfo(schema.GetPrim().GetPrimStack()[0], "displayName", legal_text(name))
+    schema.GetPrim().SetMetadata("displayName", legal_text(name))
     return schema
 
 
@@ -111,8 +121,8 @@ def _add_material(stage: Usd.Stage, path: str, material: PbrMaterial, image_path
     return look
 
 
-def _add_camera(stage: Usd.Stage, placed: PlacedCamera) -> None:
-    camera = _named(UsdGeom.Camera.Define(stage, f"{_ROOT}/{ascii_word(placed.name)}"), placed.file or placed.name)
+def _add_camera(stage: Usd.Stage, path: str, placed: PlacedCamera) -> None:
+    camera = _named(UsdGeom.Camera.Define(stage, path), placed.file or placed.name)
     camera.AddTransformOp().Set(Gf.Matrix4d((placed.T_world_camera @ T_CAMERA_OPENGL).T))
     lens = placed.intrinsics
     focal_length = _APERTURE * lens.fx / lens.width

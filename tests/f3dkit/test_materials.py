@@ -206,7 +206,7 @@ def test_a_box_has_sharp_edges_and_a_cushion_has_none():
     kit.cushion("cushion", 0.6, 0.2, 0.6)
     mesh = kit.mesh()
     materials = tuple(PbrMaterial(own.finish, np.ones(3)) for own in mesh.materials)
-    box, cushion = Part("a", mesh, materials, np.eye(4)).primitives()
+    box, cushion = Part("a", mesh, materials, np.eye(4)).primitives
     face_normals = trimesh.Trimesh(box.vertices, box.faces, process=False).face_normals
     np.testing.assert_allclose(box.normals[box.faces], face_normals[:, None].repeat(3, axis=1), atol=1e-6)
     is_same_point = (cushion.vertices[:, None] == cushion.vertices).all(-1)

@@ -1,5 +1,6 @@
 """A scene as MJCF, for MuJoCo: STEM.xml, and its meshes and textures in STEM.assets."""
 
+from functools import cache
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -47,6 +48,7 @@ def mjcf_content(scene: Scene, parts: list[Part], title: str) -> Content:
             element(contact, "exclude", body1=one, body2=other)
     root.append(assets.element)
 
+    @cache
     def bundle(stem: str) -> Bundle:
         files = assets.files_in(f"{portable(stem)}.assets")
         return Bundle(xml_bytes(root), files)

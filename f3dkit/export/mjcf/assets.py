@@ -1,18 +1,19 @@
 """The meshes, materials and textures that an MJCF file names."""
 
-import io
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
+import cv2
 import numpy as np
-from PIL import Image
 
+from data_tools.photos import shrunk
 from f3dkit.export.materials import PbrMaterial
 from f3dkit.export.obj import bare_obj_bytes
 from f3dkit.export.part import Primitive
 from f3dkit.export.text import ascii_word, element
 
 _LEAST_VERTICES = 4  # that MuJoCo takes for a mesh
+_MAX_TEXTURE_SIDE = 768  # MuJoCo reads no JPEG, and a PNG is slow to write
 _MAX_SPECULAR = 0.5
 
 
@@ -49,8 +50,8 @@ class Assets:
         if material not in self._names:
             name, has_texture = self._name(material, material.name), material.texture is not None
             if material.texture is not None:
-                Image.fromarray(material.texture).save(file := io.BytesIO(), "png", compress_level=1)
-                self._files[element(self.element, "texture", name=name, type="2d")] = f"{name}.png", file.getvalue()
+                png = cv2.imencode(".png", shrunk(material.texture, _MAX_TEXTURE_SIDE)[..., ::-1])[1].tobytes()
+                self._files[element(self.element, "texture", name=name, type="2d")] = f"{name}.png", png
             gloss = 1 - material.roughness
             element(
                 self.element,

@@ -43,15 +43,12 @@ def pieces_of_parts(mesh: Mesh) -> list[np.ndarray]:
     for triangles in _parts(mesh):
         points, volume_m3 = triangles.reshape(-1, 3), abs(np.linalg.det(triangles - triangles[0, 0]).sum()) / 6
         low, high = points.min(0), points.max(0)
-        spare_m3 = (high - low).prod() - volume_m3
-        if volume_m3 >= _BOX_FILL * (high - low).prod():
+        if volume_m3 >= _BOX_FILL * (box_m3 := (high - low).prod()):
             boxes.append(box_corners(low, high))
-        elif spare_m3 < _LEAST_GAIN_M3 or not _is_worth_cutting(hull_m3 := _hull_volume_m3(points), volume_m3):
-            hulls.append(_outermost(points))
+        elif _is_worth_cutting(box_m3, volume_m3):  # the hull is no larger than the box, and is slower to measure
+            hulls += _pieces_of_part(triangles, volume_m3)
         else:
-            bowl = [_outermost(own.reshape(-1, 3)) for own in as_bowl(triangles)]
-            is_bowl = bowl and _is_worth_cutting(hull_m3, sum(map(_hull_volume_m3, bowl)))
-            hulls += bowl if is_bowl else _cut_up(triangles, _PART_CUTS)[0]
+            hulls.append(_outermost(points))
     return _without_details(boxes, hulls)
 
 
@@ -75,6 +72,16 @@ def _parts(mesh: Mesh) -> list[np.ndarray]:
     labels = sparse.csgraph.connected_components(graph, directed=False)[1][mesh.faces[:, 0]]
     order = labels.argsort(kind="stable")
     return np.split(mesh.vertices[mesh.faces[order]].astype(float), np.flatnonzero(np.diff(labels[order])) + 1)
+
+
+def _pieces_of_part(triangles: np.ndarray, volume_m3: float) -> list[np.ndarray]:
+    hull = _outermost(triangles.reshape(-1, 3))
+    if not _is_worth_cutting(hull_m3 := _hull_volume_m3(hull), volume_m3):
+        return [hull]
+    bowl = [_outermost(own.reshape(-1, 3)) for own in as_bowl(triangles)]
+    if bowl and _is_worth_cutting(hull_m3, sum(map(_hull_volume_m3, bowl))):
+        return bowl
+    return _cut_up(triangles, _PART_CUTS)[0]
 
 
 def _without_details(boxes: list[np.ndarray], hulls: list[np.ndarray]) -> list[np.ndarray]:

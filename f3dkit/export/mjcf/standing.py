@@ -30,7 +30,8 @@ def make_stand(scene: Scene, bodies: list[Body]) -> tuple[list[Body], set[Pair]]
     for body in free:
         height_m, base = _base(body)
         if height_m > _DROP_M:
-            contact = _contact(base, height_m, [own for own in bodies if frozenset((own, body)) not in excluded])
+            others = [own for own in bodies if own is not body and frozenset((own, body)) not in excluded]
+            contact = _contact(base, height_m, others)
             if not _safe_part(contact).contains(_balance_point(body, base)):
                 holder = _holder(scene, body, bodies)
                 if holder is None or frozenset((holder, body)) in excluded:

@@ -7,7 +7,7 @@ from data_tools.raycast import RayCaster
 from f3dkit.export.part import Part
 from f3dkit.export.visibility import area_normals, unit
 
-_SIDE = 64  # pixels
+_SIDE = 48  # pixels
 # A view looks along its own −z, with +y up.
 _R_ASIDE_OBJECT = axis_rotation("x", 0.4) @ axis_rotation("y", 0.5)
 _R_ABOVE_OBJECT = axis_rotation("x", np.pi / 2)
@@ -27,8 +27,9 @@ def icons(part: Part) -> tuple[np.ndarray, np.ndarray]:
         steps = (np.arange(_SIDE) + 0.5) / _SIDE - 0.5
         places = (low + high)[:2] / 2 + span_m * np.dstack(np.meshgrid(steps, -steps)).reshape(-1, 2)
         face = caster.first_hits(np.insert(places, 2, high[2] + 1, axis=1) @ R_view_object, -R_view_object[2]).face
-        shading = 0.5 + 0.5 * np.abs(normals[face] @ R_view_object.T @ _TOWARD_LIGHT)
-        rgba = np.c_[colours[face] * shading[:, None], np.ones(len(face))] * (face >= 0)[:, None]
-        return np.rint(255 * rgba.clip(0, 1)).astype(np.uint8).reshape(_SIDE, _SIDE, 4)
+        shading = 0.5 + 0.5 * np.abs(normals @ (_TOWARD_LIGHT @ R_view_object))
+        rgba = np.zeros((len(colours) + 1, 4), np.uint8)  # a miss takes the last row
+        rgba[:-1, :3], rgba[:-1, 3] = 255 * (colours * shading[:, None]).clip(0, 1), 255
+        return rgba.take(face, axis=0).reshape(_SIDE, _SIDE, 4)
 
     return picture(_R_ASIDE_OBJECT, is_stretched=False), picture(_R_ABOVE_OBJECT, is_stretched=True)
