@@ -11,7 +11,7 @@ import os
 import threading
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from itertools import chain, count
@@ -105,6 +105,14 @@ class Ledger:
                 )
                 self._remove_outdated(free, files, "" if keeps_other_editions else edition)
         return [self.folder / name for name in files if "/" not in name.removeprefix(free)]
+
+    def amend(self, name: str, change: Callable[[bytes], bytes]) -> None:
+        """Change a file's content, if it is as we wrote it. Its source and its edition stay."""
+        with self._locked():
+            if self._owned_digest(name):
+                data = change((self.folder / name).read_bytes())
+                self._append([self._entries[name]._replace(digests=self._digests(name, data))])
+                write_bytes(self.folder / name, data)
 
     def reserve(self, names: Iterable[str]) -> None:
         """Record files whatever they hold. Only for names with a digest in them, which can't be a user's."""

@@ -1,6 +1,7 @@
 """A folder's index page. Each scene's page leaves a card for it, so it lists the scenes of earlier commands too."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from data_tools.store.ledger import PRIVATE_FOLDER, ledger_of
 from f3dkit.scene import Scene
 
 _SOURCE = "index"
+_LINKS = re.compile(rb'<nav id="pages".*?</nav>', re.DOTALL)
+_HEAD_BYTES = 32_000  # of a page, within which its links end
 
 
 def save_card(page: Path, title: str, scene: Scene, pixels: np.ndarray) -> None:
@@ -24,13 +27,25 @@ def has_index(folder: Path) -> bool:
 
 
 def write_index(folder: Path, failures: Sequence[str]) -> Path:
-    from f3dkit.export.pages import html_bytes
+    """It also renews each page's links, to the index and to the pages before and after it."""
+    from f3dkit.export.pages import html_bytes, link_to
 
     ledger = ledger_of(folder)
     pages = sorted(folder / name for name in {*ledger.names()} - {*ledger.names(_SOURCE)} if name.endswith(".html"))
-    cards = [json.loads(_card_path(page).read_bytes()) for page in pages if page.exists() and _card_path(page).exists()]
-    page = html_bytes("index.html", cards=cards, failures=failures)
-    return ledger.write_set("index", {".html": page}, _SOURCE)[0]
+    pages = [page for page in pages if page.exists() and _card_path(page).exists()]
+    cards = [json.loads(_card_path(page).read_bytes()) for page in pages]
+    index = ledger.write_set("index", {".html": html_bytes("index.html", cards=cards, failures=failures)}, _SOURCE)[0]
+    for page, previous, following in zip(pages, [None, *cards], [*cards[1:], None], strict=False):
+        _set_links(page, html_bytes("links.html", index=link_to(index.name), previous=previous, following=following))
+    return index
+
+
+def _set_links(page: Path, links: bytes) -> None:
+    """Pages are large, so one is read whole only if its links have changed. One that was edited is left alone."""
+    with page.open("rb") as file:
+        old = _LINKS.search(file.read(_HEAD_BYTES))
+    if old and old[0] != links:
+        ledger_of(page.parent).amend(page.name, lambda content: _LINKS.sub(lambda _: links, content, count=1))
 
 
 def _card_path(page: Path) -> Path:

@@ -1,4 +1,4 @@
-"""A scene's objects in words, for the terminal and the page."""
+"""A scene's objects in words, for the terminal and the index."""
 
 from collections import Counter
 

@@ -95,9 +95,9 @@ def _dxf(subject: Subject) -> Content:
 
 
 def _html(subject: Subject) -> Content:
-    from f3dkit.export.pages import scene_page_bytes
+    from f3dkit.export.scene_page import scene_page_bytes
 
-    return scene_page_bytes(subject.scene, subject.pixels, subject.glb, subject.title, subject.note)
+    return scene_page_bytes(subject.scene, subject.pixels, subject.glb, subject.title, subject.note, subject.units)
 
 
 def _obj(subject: Subject) -> Content:

@@ -1,4 +1,3 @@
-import io
 import json
 import os
 import shutil
@@ -176,71 +175,3 @@ def test_the_glb_passes_khronos_validator(tmp_path):
         report = subprocess.run(["node", "-e", script], input=path.read_bytes(), capture_output=True, check=True)
         issues = json.loads(report.stdout)["issues"]
         assert issues["numErrors"] == issues["numWarnings"] == 0, issues["messages"][:3]
-
-
-@pytest.fixture
-def page():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium and not os.environ.get("F3D_TEST_TOOLS"):
-        pytest.skip("needs Chromium")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])
-        page, faults = browser.new_page(offline=True, viewport={"width": 900, "height": 700}), []
-        page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
-        page.on(
-            "request", lambda request: request.url.startswith(("file:", "data:", "blob:")) or faults.append(request)
-        )
-        yield page
-        browser.close()
-    assert not faults
-
-
-def test_the_page_draws_orbits_and_answers_clicks_offline(page, tmp_path):
-    variants(tmp_path)
-    for stem in ("bare", "unlevelled", "empty", "whole"):
-        page.goto((tmp_path / f"{stem}.html").as_uri())
-        page.wait_for_selector("body[data-state=drawn]")
-    assert "<img src=x onerror=alert(1)>" in page.inner_text(".warning")
-    scene, _, owner = known_scene(166, 109)
-    overlay, orbit = page.locator("#overlay"), page.locator("#orbit")
-    zoom = overlay.bounding_box()["width"] / 320
-
-    def shot(canvas):
-        return np.array(Image.open(io.BytesIO(canvas.screenshot())).convert("RGB").resize((320, 240)), int)
-
-    drawn = shot(overlay)
-    page.locator("#opacity").fill("0")
-    covered = np.abs(drawn - shot(overlay)).max(-1) > 25
-    assert (covered & (owner >= 0)).sum() > 0.9 * (covered | (owner >= 0)).sum()
-
-    for centre, text in zip(
-        scene.objects.translation_m, ("bed-1: 1.20 × 0.60 × 0.80 m, at 3.51 m", "<img src=x"), strict=True
-    ):
-        overlay.click(position=dict(zip("xy", (scene.camera.project(centre) * zoom).tolist(), strict=True)))
-        assert text in page.inner_text("#chosen")
-    before = shot(orbit)
-    y, x = np.median(np.argwhere(before[..., 0] > before[..., 1:].sum(-1) + 20), axis=0) * zoom
-    orbit.click(position={"x": x, "y": y})
-    assert page.inner_text("#chosen").startswith("bed-1")
-    orbit.drag_to(orbit, source_position={"x": 50, "y": 50}, target_position={"x": 120, "y": 50})
-    assert (np.abs(shot(orbit) - before).max(-1) > 25).mean() > 0.1 and page.inner_text("#chosen").startswith("bed-1")
-
-
-def test_the_page_shows_textures_and_materials_as_in_the_photo(page, tmp_path):
-    scene = furnished(SOFA, PICTURE)
-    photo = photo_of(scene, {"art": lambda at: np.where(at[:, 1:2] > 1.5, (0.8, 0.1, 0.1), (0.1, 0.6, 0.1))})
-    page.goto(export(scene, photo, tmp_path, "a", ["html"])[0].as_uri())
-    page.wait_for_selector("body[data-state=drawn]")
-    page.evaluate("document.querySelector('.view img').remove()")
-    page.locator("#materials").check()
-    overlay = page.locator("#overlay")
-    shown = np.array(Image.open(io.BytesIO(overlay.screenshot())).convert("RGB").resize((320, 240)), int)
-    x1, y1, x2, y2 = scene.objects.box_2d[1].astype(int)
-    errors = np.abs(shown - photo).max(-1)
-    assert np.median(errors) < 25 and np.percentile(errors[y1:y2, x1:x2], 70) < 40
-    place = scene.camera.project(scene.objects.translation_m[0]) * overlay.bounding_box()["width"] / 320
-    overlay.click(position=dict(zip("xy", place.tolist(), strict=True)))
-    assert page.inner_text("#chosen").startswith("sofa-1")

@@ -1,7 +1,7 @@
 // What three.min.js holds. docs/development.md has the command that builds it.
 export {
-  Box3, BoxGeometry, ConeGeometry, DirectionalLight, EdgesGeometry, GridHelper, HemisphereLight, LineBasicMaterial,
-  LineSegments, Matrix4, Mesh, MeshLambertMaterial, PerspectiveCamera, Raycaster, Scene, Vector3, WebGLRenderer,
+  Box3, BufferAttribute, DataTexture, DirectionalLight, HemisphereLight, LinearFilter, LinearMipmapLinearFilter,
+  MathUtils, Matrix4, Mesh, MeshBasicMaterial, MeshLambertMaterial, PerspectiveCamera, Plane, PlaneGeometry, Ray,
+  Raycaster, RepeatWrapping, Scene, Shape, ShapeGeometry, Vector2, Vector3, Vector4, WebGLRenderer,
 } from "three";
-export { OrbitControls } from "three/addons/controls/OrbitControls.js";
 export { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
