@@ -147,7 +147,8 @@ class Firefox(Browser):
 
     def press(self, *keys):
         self._act(
-            "key", [{"type": kind, "value": key.replace("Enter", "\ue006")} for key in keys for kind in ("keyDown", "keyUp")]
+            "key",
+            [{"type": kind, "value": key.replace("Enter", "\ue006")} for key in keys for kind in ("keyDown", "keyUp")],
         )
 
     def png(self):
