@@ -14,7 +14,7 @@ from data_tools.settings import SPLITS
 
 
 def find_leaks(dataset: Dataset, samples: list[Sample]) -> Iterator[Finding]:
-    first_views = {(sample.view.house_id, sample.view.split): sample.view.id for sample in reversed(samples)}
+    first_views = {(s.view.house_id, str(s.view.split)): s.view.id for s in reversed(samples)}
 
     def shared(what: str, houses: Iterable[tuple[str, str, str]]) -> Iterator[Finding]:
         """Each house is given as a key, its split and its id."""

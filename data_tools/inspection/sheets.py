@@ -162,7 +162,7 @@ def _draw_camera(axes: Axes, view: View) -> None:
     axes.add_patch(Polygon([eye, left, ahead, right], color="crimson", alpha=0.12, linewidth=0, zorder=6))
     axes.plot(*np.transpose([left, eye, right]), color="crimson", linewidth=0.5, zorder=6)
     arrow = {"arrowstyle": "-|>", "color": "crimson", "linewidth": 1.4, "shrinkA": 0, "shrinkB": 0}
-    axes.annotate("", ahead, eye, arrowprops=arrow, zorder=7)
+    axes.annotate("", tuple(ahead), tuple(eye), arrowprops=arrow, zorder=7)
     axes.plot(*eye, "o", color="black", markersize=4, zorder=8)
 
 
