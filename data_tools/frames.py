@@ -89,6 +89,10 @@ class Camera:
         rays[..., 1] = ((np.arange(self.height) + 0.5 - self.cy) / self.fy)[:, None]
         return rays
 
+    def rays_through(self, pixels: np.ndarray) -> np.ndarray:
+        """(..., 2) pixel coordinates -> (..., 3), scaled to z = 1."""
+        return np.insert((pixels - (self.cx, self.cy)) / (self.fx, self.fy), 2, 1, axis=-1)
+
     def world_rays(self, T_world_camera: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The camera's position, and (H·W, 3) directions that advance one metre of depth each."""
         pose = T_world_camera.astype(np.float32)

@@ -6,7 +6,8 @@ import numpy as np
 
 from data_tools.dataset import Sample
 from data_tools.frames import Camera
-from f3dkit.scene import IntrinsicsSource, Scene
+from f3dkit.predict.maps import ViewMaps
+from f3dkit.scene import IntrinsicsSource, Plane, Scene
 
 
 class Study(Protocol):
@@ -27,9 +28,47 @@ class Study(Protocol):
 
 
 @runtime_checkable
-class ReadsDepth(Protocol):
-    def with_depth(self, depth_m: np.ndarray) -> Study:
-        """(H, W) of the photo's proportions, zero at holes. Raises ValueError if that can't be the photo's depth."""
+class Mapped(Protocol):
+    """A study that may have maps, and can start again from better ones."""
+
+    @property
+    def has_maps(self) -> bool: ...
+
+    def maps(self) -> ViewMaps: ...
+
+    def with_maps(self, maps: ViewMaps) -> Study: ...
+
+
+class Survey(Protocol):
+    """One photo among several, which is read again as the others tell more."""
+
+    @property
+    def camera(self) -> Camera: ...
+
+    @property
+    def source(self) -> IntrinsicsSource: ...
+
+    @property
+    def looks_like_a_room(self) -> bool: ...
+
+    @property
+    def looks(self) -> np.ndarray:
+        """(rows, columns, channels) vectors that are alike where two photos show the same place."""
+
+    def maps(self, camera: Camera, up: np.ndarray | None = None) -> ViewMaps: ...
+
+    def sightings(self, maps: ViewMaps, planes: tuple[Plane, ...], min_score: float) -> tuple[Scene, np.ndarray]:
+        """The objects, fitted to these maps in this room, and their (N, h, w) soft masks."""
+
+
+@runtime_checkable
+class Surveyor(Protocol):
+    """A model that may be able to merge photos."""
+
+    @property
+    def can_survey(self) -> bool: ...
+
+    def survey(self, pixels: np.ndarray, camera: Camera | None, source: IntrinsicsSource) -> Survey: ...
 
 
 class Model(Protocol):

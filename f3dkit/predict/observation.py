@@ -13,7 +13,8 @@ from data_tools.frames import Camera
 from data_tools.photos import Photo, PhotoLike, read_photo
 from data_tools.sources.rgbd.maps import check_proportions, read_depth_m
 from f3dkit.predict.intrinsics import Intrinsics, given_camera
-from f3dkit.predict.model import Model, ReadsDepth, Study
+from f3dkit.predict.measured import depth_fault, levelled_by_depth, with_measured_depth
+from f3dkit.predict.model import Mapped, Model, Study
 from f3dkit.scene import IntrinsicsSource
 
 type DepthLike = str | os.PathLike[str] | np.ndarray
@@ -31,6 +32,7 @@ class Observation:
     camera: Camera | None  # None leaves it to the model
     intrinsics_source: IntrinsicsSource
     depth: Depth | None = None
+    T_world_camera: np.ndarray | None = None  # in any unit, with any way up
 
     @classmethod
     def read(
@@ -55,12 +57,12 @@ class Observation:
         study = model.study(self.photo.pixels, self.camera, self.intrinsics_source)
         if self.depth is None:
             return study
-        if not isinstance(study, ReadsDepth):
+        if not isinstance(study, Mapped) or not study.has_maps:
             raise InputError("This run's method can't use a depth map. The shipped lift can.")
-        try:
-            return study.with_depth(self.depth.depth_m)
-        except ValueError as error:
-            raise _refusal(self.depth.name, error) from error
+        maps, depth_m = study.maps(), self.depth.depth_m
+        if fault := depth_fault(maps, depth_m):
+            raise depth_refusal(self.depth.name, fault)
+        return study.with_maps(levelled_by_depth(with_measured_depth(maps, depth_m), depth_m))
 
 
 def _read_depth(depth: DepthLike, scale: float | None, width: int, height: int) -> Depth:
@@ -73,9 +75,9 @@ def _read_depth(depth: DepthLike, scale: float | None, width: int, height: int) 
         depth_m = read_depth_m(depth if isinstance(depth, np.ndarray) else Path(depth), scale)
         check_proportions(depth_m, width, height)
     except (OSError, ValueError, EOFError) as error:
-        raise _refusal(name, error) from error
+        raise depth_refusal(name, explain(error)) from error
     return Depth(name, depth_m)
 
 
-def _refusal(name: str, error: Exception) -> InputError:
-    return InputError(f"{name} can't be used as the photo's depth: {explain(error).rstrip('.')}.")
+def depth_refusal(name: str, cause: str) -> InputError:
+    return InputError(f"{name} can't be used as the photo's depth: {cause.rstrip('.')}.")

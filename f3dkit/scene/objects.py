@@ -15,6 +15,7 @@ from data_tools.voxels import GRID_SIDE, voxelize
 from f3dkit.scene.library_model import LibraryModel
 from f3dkit.scene.support import renumbered
 
+SURE = 0.4  # objects that score this much inform and move the others, whatever the user's threshold
 OCCUPIED = 0.25  # a voxel above this probability is filled
 _OPTIONAL_COLUMNS = ("design", "library_model", "support")
 

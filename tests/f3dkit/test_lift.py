@@ -17,7 +17,7 @@ from f3dkit.evaluation.metrics import voxel_iou
 from f3dkit.methods.lift.inference.boxes import UprightBoxes
 from f3dkit.methods.lift.inference.floor import rest_on_floor
 from f3dkit.methods.lift.inference.footprints import behind_objects, rivalry_of_boxes, without_repeats
-from f3dkit.methods.lift.inference.walls import fit_outline, layout_depth_m
+from f3dkit.methods.lift.inference.walls import fit_outline
 from f3dkit.methods.lift.network.backbone import Backbone
 from f3dkit.methods.lift.network.canvas import ALL_LENSES, USUAL_LENSES, Window
 from f3dkit.methods.lift.network.fronts import likeliest_front
@@ -29,6 +29,7 @@ from f3dkit.models.pretrained import normalised
 from f3dkit.models.weights import load_tensors
 from f3dkit.runs import SHIPPED, Run
 from f3dkit.scene import OCCUPIED, Scene
+from f3dkit.scene.shell import layout_depth_m
 from f3dkit.training import loop
 from f3dkit.training.muon import orthogonalised
 from tests.conftest import QUICK, run_f3d

@@ -16,9 +16,9 @@ from f3dkit.methods.lift.inference.cells import Cells
 from f3dkit.methods.lift.inference.detection import Detections
 from f3dkit.methods.lift.inference.lens import refined_focal_px
 from f3dkit.methods.lift.inference.placing import Placer
-from f3dkit.methods.lift.inference.scale import standard_zoom
-from f3dkit.methods.lift.inference.shell import Shell
-from f3dkit.methods.lift.inference.walls import fit_outline, segment_hits, wall_hits
+from f3dkit.methods.lift.inference.walls import fit_outline
+from f3dkit.scene.shell import Shell, segment_hits, wall_hits
+from f3dkit.scene.standard_heights import standard_zoom
 
 CLASSES = ("chair", "counter", "cabinet", "door", "picture", "mirror")
 ROWS, COLUMNS = 42, 56

@@ -10,9 +10,9 @@ from data_tools.errors import InputError
 from data_tools.frames import Camera
 from data_tools.seeding import Random
 from data_tools.synth.designs import Design
-from f3dkit.methods.lift.inference.shell import Shell
 from f3dkit.scene import Intervals, Scene, SceneObjects
 from f3dkit.scene.scaling import Measurements, scaled_to, zoomed
+from f3dkit.scene.shell import Shell
 from tests.conftest import run_f3d
 
 LEVEL = np.diag([1.0, -1, 1])

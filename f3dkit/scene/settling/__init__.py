@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from f3dkit.scene.level import level_pose
+from f3dkit.scene.objects import SURE
 from f3dkit.scene.scene import Scene
 from f3dkit.scene.settling.conversion import pieces_of, with_pieces
 from f3dkit.scene.settling.enclosure import Enclosure
 from f3dkit.scene.settling.insets import find_counter, make_room, seat
 from f3dkit.scene.settling.mounts import mount_costs
-from f3dkit.scene.settling.piece import BASE, SURE, Piece
+from f3dkit.scene.settling.piece import BASE, Piece
 from f3dkit.scene.settling.placing import rest_among, rest_in_room
 from f3dkit.scene.settling.rugs import lay_rugs
 from f3dkit.scene.settling.runs import line_up_runs

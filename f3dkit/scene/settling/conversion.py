@@ -7,10 +7,10 @@ import numpy as np
 
 from data_tools.frames import matrix_from_wxyz, move_points, wxyz_from_matrix
 from data_tools.voxels import GRID_SIDE
-from f3dkit.scene.objects import OCCUPIED, Intervals, SceneObjects
+from f3dkit.scene.objects import OCCUPIED, SURE, Intervals, SceneObjects
 from f3dkit.scene.scene import Scene
 from f3dkit.scene.settling.enclosure import Wall
-from f3dkit.scene.settling.piece import SURE, Piece, Uncertainty
+from f3dkit.scene.settling.piece import Piece, Uncertainty
 from f3dkit.scene.support import Support
 
 _DEVIATIONS = 1.645  # from the middle of a 90% interval to its end

@@ -10,7 +10,7 @@ from data_tools.frames import axis_rotation
 from data_tools.synth.designs import Design
 from data_tools.taxonomy import TAXONOMY, Form
 from f3dkit.scene.library_model import LibraryModel
-from f3dkit.scene.objects import grid_of_model
+from f3dkit.scene.objects import SURE, grid_of_model
 from f3dkit.scene.settling.collisions import surface_points
 from f3dkit.scene.settling.enclosure import Wall
 
@@ -18,7 +18,6 @@ X, Y, Z = 0, 1, 2
 LOW, HIGH = 0, 1
 type Face = tuple[int, int]
 BASE, TOP, BACK, FRONT, LEFT, RIGHT = (LOW, Y), (HIGH, Y), (LOW, Z), (HIGH, Z), (LOW, X), (HIGH, X)
-SURE = 0.4  # a piece that scores less moves no other
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,11 +9,11 @@ from torch.nn import functional as F
 
 from data_tools.tables import Table
 from f3dkit.devices import to_array
-from f3dkit.methods.lift.inference.measured import MeasuredDepth
 from f3dkit.methods.lift.network.fronts import likeliest_front
 from f3dkit.methods.lift.network.geometry import level_axes
 from f3dkit.methods.lift.network.heads import LiftHeads
-from f3dkit.methods.lift.network.room import RoomOutputs
+from f3dkit.methods.lift.network.room import CELLS_PER_TOKEN, RoomOutputs
+from f3dkit.predict.maps import ViewMaps
 
 _SYMMETRIC = ("log_camera_height", "log_camera_height_spread", "log_ceiling_height")
 _CLEARLY_LONGER = 1.15
@@ -65,9 +65,15 @@ class Consensus:
             plain, up=up, rays=rays, **{name: (getattr(plain, name) + own) / 2 for name, own in back.items()}
         )
 
-    def with_depth(self, measured: MeasuredDepth) -> Consensus:
+    def with_maps(self, maps: ViewMaps) -> Consensus:
+        """As if the network had estimated these depths, so that the object heads start from them."""
         plain, mirror = self._rooms
-        return Consensus(self._heads, measured.corrected(plain), measured.mirrored().corrected(mirror))
+        depths, up = plain.up.new_tensor(np.stack([np.log(maps.depth_m), maps.log_correction])), maps.up
+        return Consensus(
+            self._heads,
+            _corrected(plain, depths, up, maps.camera_height_m),
+            _corrected(mirror, depths.flip(2), up * (-1, 1, 1), maps.camera_height_m),
+        )
 
     def maps(self) -> tuple[Tensor, Tensor] | None:
         """(h, w) depths and (h, w, labels) probabilities, if the run has them."""
@@ -117,3 +123,17 @@ class Consensus:
             front=absolute(poses.front_phasors[:, :, 0], 1),
             shape_codes=to_array(poses.features[0]),
         )
+
+
+def _corrected(room: RoomOutputs, depths: Tensor, up: np.ndarray, camera_height_m: float) -> RoomOutputs:
+    """`depths` is (2, h, w): each cell's log depth, and its log correction."""
+    (log_depth, correction), own_up = F.avg_pool2d(depths, CELLS_PER_TOKEN), room.up.new_tensor(up)
+    return replace(
+        room,
+        up=own_up[None],
+        rays=room.rays @ level_axes(room.up[0]) @ level_axes(own_up).T,
+        log_camera_height=room.up.new_tensor([camera_height_m]).log(),
+        log_ceiling_height=room.log_ceiling_height + correction.median(),
+        log_depth=log_depth[None],
+        log_layout_depth=(room.log_layout_depth + correction).maximum(log_depth - 0.02),
+    )

@@ -6,7 +6,7 @@ import shapely
 from data_tools.taxonomy import TAXONOMY
 from f3dkit.methods.lift.inference.boxes import UprightBoxes
 from f3dkit.methods.lift.inference.cells import are_kin, form_of
-from f3dkit.methods.lift.inference.walls import segment_hits
+from f3dkit.scene.shell import segment_hits
 
 _MAY_OVERLAP = 0.3  # of a footprint, with no suspicion
 _MAX_DOUBT = 0.8  # of its score, that a repeat loses

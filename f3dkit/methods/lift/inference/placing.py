@@ -13,9 +13,8 @@ from f3dkit.methods.lift.inference.box_fit import Evidence, Freedom, fit_faces
 from f3dkit.methods.lift.inference.boxes import HIGH, LOW, UprightBoxes, X, Y, Z, axes_of, ray_spans
 from f3dkit.methods.lift.inference.cells import Cells, form_of
 from f3dkit.methods.lift.inference.floor import stand
-from f3dkit.methods.lift.inference.shell import Shell
-from f3dkit.methods.lift.inference.walls import segment_hits, wall_hits
 from f3dkit.scene import OCCUPIED
+from f3dkit.scene.shell import Shell, segment_hits, wall_hits
 
 _MIN_CELLS = 1.5
 _NEIGHBOURHOOD = 2.5  # tokens around an object's 2D box, whose cells may show that it isn't there

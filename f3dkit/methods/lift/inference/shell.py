@@ -1,52 +1,20 @@
-"""The empty room, in the level frame."""
-
-from dataclasses import dataclass
-from itertools import pairwise
+"""Fitting the empty room to the network's outputs."""
 
 import numpy as np
 
 from f3dkit.devices import to_array
 from f3dkit.methods.lift.inference.cells import Cells
 from f3dkit.methods.lift.inference.footprints import behind_objects
-from f3dkit.methods.lift.inference.walls import fit_outline, layout_depth_m
+from f3dkit.methods.lift.inference.walls import fit_outline
 from f3dkit.methods.lift.network.geometry import phase
 from f3dkit.methods.lift.network.room import SURFACES, RoomOutputs
-from f3dkit.scene import MAX_LAYOUT_DEPTH_M, Plane
+from f3dkit.scene.shell import Shell
 
 _MIN_CEILING_TOKENS, _MIN_FLOOR_CELLS = 3, 20
 _ON_WALLS = ("wall", "picture", "whiteboard")  # their depth is the wall's; a door may be open, and glass has none
 _HIDDEN_WALL_WEIGHT = 0.8  # of a token's guess at the wall, beside one cell that shows it
 _HIDDEN_BESIDE_MEASURED = 0.1
 _FLOOR_MAP_SHARE = 0.5
-
-
-@dataclass(frozen=True, eq=False)
-class Shell:
-    camera_height_m: float
-    ceiling_m: float  # above the camera
-    outline_m: np.ndarray  # (K, 2) right and ahead
-    sees_ceiling: bool
-
-    def zoomed(self, factor: float) -> Shell:
-        return Shell(self.camera_height_m * factor, self.ceiling_m * factor, self.outline_m * factor, self.sees_ceiling)
-
-    def depth_m(self, rays: np.ndarray) -> np.ndarray:
-        return layout_depth_m(rays, self.outline_m, self.camera_height_m, self.ceiling_m, MAX_LAYOUT_DEPTH_M)
-
-    def wall_headings(self) -> np.ndarray:
-        """(K - 1,) of each wall's normal, which points into the room."""
-        right, ahead = np.diff(self.outline_m, axis=0).T
-        return np.arctan2(ahead, -right)
-
-    def planes(self, level_axes: np.ndarray) -> tuple[Plane, ...]:
-        """In the camera frame, in which the level frame has these axes."""
-        up, plan_axes = level_axes[1], level_axes[::2]
-        planes = [Plane("floor", up.tolist(), self.camera_height_m), Plane("ceiling", (-up).tolist(), self.ceiling_m)]
-        corners = self.outline_m @ plan_axes - up * self.camera_height_m
-        for (left, right), heading in zip(pairwise(corners), self.wall_headings(), strict=True):
-            normal = np.array([np.sin(heading), np.cos(heading)]) @ plan_axes
-            planes.append(Plane("wall", normal.tolist(), float(-normal @ left), [left.tolist(), right.tolist()]))
-        return tuple(planes)
 
 
 def camera_height_m(room: RoomOutputs, cells: Cells | None) -> float:

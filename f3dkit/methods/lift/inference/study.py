@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import cv2
 import numpy as np
 import torch
 
@@ -18,27 +19,28 @@ from f3dkit.methods.lift.inference.designer import Designer
 from f3dkit.methods.lift.inference.detection import Detections, find_boxes
 from f3dkit.methods.lift.inference.floor import rest_on_floor
 from f3dkit.methods.lift.inference.footprints import rivalry_of_boxes, without_repeats
-from f3dkit.methods.lift.inference.measured import MeasuredDepth
 from f3dkit.methods.lift.inference.placing import Placer
-from f3dkit.methods.lift.inference.scale import standard_zoom
 from f3dkit.methods.lift.inference.shapes import voxels
-from f3dkit.methods.lift.inference.shell import Shell, camera_height_m, fit_shell
+from f3dkit.methods.lift.inference.shell import camera_height_m, fit_shell
 from f3dkit.methods.lift.network.canvas import grid_for
 from f3dkit.methods.lift.network.carver import OrientedBoxes
-from f3dkit.methods.lift.network.geometry import level_axes
-from f3dkit.methods.lift.network.room import CELLS_PER_TOKEN
-from f3dkit.scene import Intervals, IntrinsicsSource, Scene, SceneObjects
+from f3dkit.methods.lift.network.geometry import level_axes, phase
+from f3dkit.methods.lift.network.room import CELLS_PER_TOKEN, SURFACES
+from f3dkit.predict.maps import ViewMaps
+from f3dkit.scene import SURE, Intervals, IntrinsicsSource, Plane, Scene, SceneObjects
 from f3dkit.scene.scaling import narrowed
+from f3dkit.scene.shell import Shell
+from f3dkit.scene.standard_heights import standard_zoom
 
 if TYPE_CHECKING:
     from f3dkit.methods.lift.inference.model import Lift
 
-SURE = 0.4  # objects that score this much inform the others, whatever the user's threshold
 _LAYOUT_CELLS = 128 * 96
 _CANDIDATES, _WHOLE_ROOM_CANDIDATES = 64, 96
 _OBJECTS_SHARE = 0.3  # of the objects' say on the camera's height, that the depth map follows
 _WIDER_THAN_DEEP = ("sofa", "desk")
 _FOCAL_ERROR = 0.2  # nine estimated focal lengths in ten are within this, in log
+_KNOWN_HEIGHT_ERROR = 1e-4  # in log
 _SIZE_PER_FOCAL = 0.5  # of that error, how much reaches sizes; all of it reaches distances
 
 
@@ -51,6 +53,7 @@ class LiftStudy:
         camera: Camera,
         source: IntrinsicsSource,
         looks_like_a_room: bool,
+        cells: Cells | None = None,
     ) -> None:
         self._model, self._consensus, self._camera, self._source = model, consensus, camera, source
         self.tokens, self._room, self.looks_like_a_room = tokens, consensus.room, looks_like_a_room
@@ -58,7 +61,7 @@ class LiftStudy:
         self._pixels_per_token = np.tile((camera.width / columns, camera.height / rows), 2)
         self._axes = to_array(level_axes(self._room.up[0]))
         self._vote_boxes = to_array(self._room.clipped(self._room.boxes)).reshape(-1, 4)
-        self._cells = self._read_cells()
+        self._cells = cells or self._read_cells()
 
     @torch.inference_mode()
     def given(self, boxes: np.ndarray, categories: list[str | None]) -> Scene:
@@ -70,25 +73,55 @@ class LiftStudy:
         return replace(scene, objects=replace(scene.objects, category=np.array(category, str), box_2d=boxes))
 
     @torch.inference_mode()
-    def find(self, min_score: float, keep_best: bool = False) -> Scene:
+    def find(self, min_score: float, keep_best: bool = False, known: Shell | None = None) -> Scene:
         most = _CANDIDATES if self._cells is None else _WHOLE_ROOM_CANDIDATES
         found = find_boxes(self._model.heads.objects, self._room, most)
         if self._cells is not None:
             found = instances.checked(found, self._cells, self._vote_boxes, SURE)
         min_score = min(min_score, found.score[0]) if keep_best else min_score
-        scene = self._scene(found[found.score >= min(min_score, SURE)], min(min_score, SURE))
+        scene = self._scene(found[found.score >= min(min_score, SURE)], min(min_score, SURE), known)
         best_first = np.argsort(-scene.objects.score, kind="stable")
         return scene.with_objects(best_first[: (scene.objects.score >= min_score).sum()])
 
+    def sightings(self, planes: tuple[Plane, ...], min_score: float) -> tuple[Scene, np.ndarray]:
+        assert self._cells is not None
+        scene = self.find(min_score, known=Shell.of(planes, self._axes))
+        objects, classes = scene.objects, np.array([self._model.classes.index(own) for own in scene.objects.category])
+        found = Detections(objects.box_2d / self._pixels_per_token, classes.astype(int), objects.score)
+        return scene, instances.masks(found, self._cells, self._vote_boxes, SURE).reshape(-1, *self._cells.shape)
+
+    @property
+    def has_maps(self) -> bool:
+        return self._cells is not None
+
     @torch.inference_mode()
-    def with_depth(self, depth_m: np.ndarray) -> LiftStudy:
-        if self._cells is None:
-            raise ValueError("only a run with whole_room=true can use a depth map")
-        measured = MeasuredDepth.of(depth_m, self._cells, self._camera, self._axes[1])
-        consensus = self._consensus.with_depth(measured)
-        study = LiftStudy(self._model, self.tokens, consensus, self._camera, self._source, self.looks_like_a_room)
-        study._cells = study._cells and replace(study._cells, depth_m=measured.depth_m.ravel(), is_measured=True)
-        return study
+    def maps(self) -> ViewMaps:
+        assert self._cells is not None
+        room, cells, heading = self._room, self._cells, phase(self._room.walls_phasor).item() / 4
+        log_layout_depth, wall_chance = (
+            cv2.resize(to_array(values[0]), cells.shape[::-1])
+            for values in (room.log_layout_depth, room.surface_logits.softmax(-1)[..., SURFACES.index("wall")])
+        )
+        return ViewMaps(
+            camera=self._camera,
+            labels=cells.labels,
+            probabilities=cells.probabilities.reshape(*cells.shape, -1).astype(np.float32),
+            depth_m=cells.depth_m.reshape(cells.shape),
+            layout_depth_m=np.exp(log_layout_depth),
+            layout_wall_chance=wall_chance,
+            up=self._axes[1],
+            wall_normal=np.array([np.sin(heading), 0, np.cos(heading)]) @ self._axes,
+            camera_height_m=camera_height_m(room, cells),
+            log_correction=np.zeros(cells.shape),
+        )
+
+    @torch.inference_mode()
+    def with_maps(self, maps: ViewMaps) -> LiftStudy:
+        assert self._cells is not None
+        consensus = self._consensus.with_maps(maps)
+        rays = maps.cell_camera.rays().reshape(-1, 3) @ to_array(level_axes(consensus.room.up[0])).T
+        cells = replace(self._cells, rays=rays, depth_m=maps.depth_m.ravel(), is_measured=maps.is_measured)
+        return LiftStudy(self._model, self.tokens, consensus, self._camera, self._source, self.looks_like_a_room, cells)
 
     @property
     def _is_measured(self) -> bool:
@@ -113,12 +146,16 @@ class LiftStudy:
             tokens=y // CELLS_PER_TOKEN * (columns // CELLS_PER_TOKEN) + x // CELLS_PER_TOKEN,
         )
 
-    def _scene(self, found: Detections, min_score: float | None) -> Scene:
-        """With no `min_score`, the detections are the user's, and all stay in their order."""
-        room, cells, own_height_m = self._room, self._cells, camera_height_m(self._room, self._cells)
+    def _scene(self, found: Detections, min_score: float | None, known: Shell | None = None) -> Scene:
+        """With no `min_score`, the detections are the user's, and all stay in their order.
+
+        A `known` shell, from other photos, fixes the scale too.
+        """
+        room, cells = self._room, self._cells
+        own_height_m = known.camera_height_m if known else camera_height_m(room, cells)
         if not len(found):
-            shell = fit_shell(room, cells, 1, own_height_m, np.zeros(0))
-            shell = shell.zoomed(self._standard_zoom(found, UprightBoxes.none(), shell))
+            shell = known or fit_shell(room, cells, 1, own_height_m, np.zeros(0))
+            shell = known or shell.zoomed(self._standard_zoom(found, UprightBoxes.none(), shell))
             return self._with_room(SceneObjects.none(), Intervals(np.zeros((0, 2)), np.zeros((0, 3, 2))), shell)
 
         as_tensor, classes = room.boxes.new_tensor, self._model.classes
@@ -129,7 +166,7 @@ class LiftStudy:
         heading = estimates.front_heading(np.isin(self._names(found), _WIDER_THAN_DEEP) & (cells is not None))
         seen = UprightBoxes(estimates.centre_m @ self._axes.T, estimates.size_m(heading), heading)
         standing = self._standing(found, estimates)
-        spread = room.log_camera_height_spread.exp().item()
+        spread = _KNOWN_HEIGHT_ERROR if known else room.log_camera_height_spread.exp().item()
         votes = found.score * (found.score >= SURE) * self._is_solid(found)
         boxes, height_m = rest_on_floor(
             seen, standing, np.exp(estimates.log_spreads[:, 0]), votes, own_height_m, spread
@@ -142,7 +179,7 @@ class LiftStudy:
         zoom = (height_m / own_height_m) ** (1 if cells is None else _OBJECTS_SHARE * (not cells.is_measured))
         boxes, height_m = boxes.zoomed(own_height_m * zoom / height_m), own_height_m * zoom
         cells = cells and cells.zoomed(zoom)
-        shell = fit_shell(
+        shell = known or fit_shell(
             room, cells, zoom, height_m, boxes.footprints()[(found.score >= SURE) & self._is_solid(found)]
         )
         grids = self._voxels(found[rows], seen[rows], estimates[rows])
@@ -155,12 +192,13 @@ class LiftStudy:
             if min_score is not None and len(found):
                 rivalry = rivalry_of_boxes(boxes, self._names(found))
                 found = replace(found, score=without_repeats(found.score, rivalry, boxes.footprints()))
-            zoom = self._standard_zoom(found, boxes, shell)
+            zoom = 1 if known else self._standard_zoom(found, boxes, shell)
             boxes, shell = boxes.zoomed(zoom), shell.zoomed(zoom)
         designs = np.full(len(found), None)
         if self._model.describer:
             designer = Designer(self._model.describer, self.tokens, cells and cells.zoomed(zoom))
-            designs = designer.designs(self._names(found), found.box_2d, boxes, grids, masks, found.score >= SURE)
+            is_fitted = (found.score >= SURE) & (not known)  # several photos vote on designs, and fit none
+            designs = designer.designs(self._names(found), found.box_2d, boxes, grids, masks, is_fitted)
         objects = SceneObjects(
             category=np.array(self._names(found), str),
             score=found.score,

@@ -63,36 +63,6 @@ def fit_outline(points_m: np.ndarray, weights: np.ndarray, main_heading: float) 
     return outline[np.r_[True, np.linalg.norm(np.diff(outline, axis=0), axis=1) > 1e-3]]
 
 
-def wall_hits(rays: np.ndarray, outline_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The depth at which (..., 3) rays first meet the outline, infinite if they don't, and which wall they meet."""
-    if len(outline_m) < 2:
-        return np.full(rays.shape[:-1], np.inf), np.zeros(rays.shape[:-1], int)
-    depths = segment_hits(rays[..., ::2], outline_m[:-1], outline_m[1:])
-    return depths.min(-1), depths.argmin(-1)
-
-
-def segment_hits(rays: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """(..., 2) rays from the origin, and (S, 2) segments -> (..., S) multiples of each ray; infinite for a miss."""
-    sides, rays = ends - starts, rays[..., None, :]
-    with np.errstate(divide="ignore", invalid="ignore"):  # by Cramer's rule, of reach · ray = start + along · side
-        reach, along = _cross(starts, sides) / _cross(rays, sides), _cross(starts, rays) / _cross(rays, sides)
-    return np.where((along >= 0) & (along <= 1) & (reach > 0), reach, np.inf)
-
-
-def layout_depth_m(
-    rays: np.ndarray, outline_m: np.ndarray, floor_m: float, ceiling_m: float, limit_m: float
-) -> np.ndarray:
-    """Where (..., 3) rays, which advance one metre of depth each, first meet the room."""
-    inverse = np.maximum(
-        np.maximum(-rays[..., 1] / floor_m, rays[..., 1] / ceiling_m), 1 / wall_hits(rays, outline_m)[0]
-    )
-    return (1 / inverse.clip(min=1 / limit_m)).astype(np.float32)
-
-
-def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
-
-
 def _directions(headings: np.ndarray | float) -> np.ndarray:
     return np.stack([np.sin(headings), np.cos(headings)], axis=-1)
 

@@ -83,15 +83,16 @@ class RoomNetwork(nn.Module):
         pooled = torch.cat([self.focal_pool(x), self.project_summary(summary)], dim=1)
         return x, _TYPICAL_FOCAL_TOKENS * (0.2 * self.focal(pooled)[:, 0].float()).exp()
 
-    def decode(self, x: Tensor, focal: Tensor, intrinsics: Tensor) -> RoomOutputs:
-        """From what `encode` gave."""
+    def decode(self, x: Tensor, focal: Tensor, intrinsics: Tensor, up: Tensor | None = None) -> RoomOutputs:
+        """From what `encode` gave. It estimates `up` unless that is known."""
         batch, rows, columns, _ = x.shape
         centres = token_centres(rows, columns, x.device)
         rays = rays_through(centres, intrinsics[:, None, None])
         zoom = (intrinsics[:, None, None, :1] / _TYPICAL_FOCAL_TOKENS).log().expand(batch, rows, columns, 1) * 4
         x = self.with_rays(x + self.embed_ray(torch.cat([3 * F.normalize(rays, dim=-1), zoom], dim=-1)))
-        roll, tilt = (self.up(self.up_pool(x)).float() * constant([0.03, 0.12], focal)).unbind(1)
-        up = F.normalize(torch.stack([roll, -torch.ones_like(roll), -0.25 - tilt], dim=1), dim=1)
+        if up is None:
+            roll, tilt = (self.up(self.up_pool(x)).float() * constant([0.03, 0.12], focal)).unbind(1)
+            up = F.normalize(torch.stack([roll, -torch.ones_like(roll), -0.25 - tilt], dim=1), dim=1)
 
         rays = (rays[..., None, :] * level_axes(up.detach())[:, None, None]).sum(-1)
         # The log of the depth at which each ray would meet a floor a metre below, or a ceiling a metre above.

@@ -1,0 +1,1 @@
+"""From each photo's objects to the room's."""

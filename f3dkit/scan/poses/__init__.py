@@ -1,0 +1,1 @@
+"""Where each photo was taken, and how that corrects its depths."""
