@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal, cast
 
+import numpy as np
+
 type Range = tuple[float, float]
 # What holds a thing up. A "surface" is the top of another thing, and an "opening" is a hole in a wall.
 type Support = Literal["floor", "wall", "surface", "ceiling", "opening"]
@@ -110,6 +112,16 @@ _LOOKALIKE = re.compile(
     r"|(door|window) frame|table (tennis|football)|(pool|football) table|(street|traffic|exit) light)"
 )
 _BASE_UNIT_DEPTH_M = 0.55  # at least; sideboards are shallower
+
+
+def are_kin(names: Sequence[str]) -> np.ndarray:
+    """(N, N) whether two classes are the same, or easily taken for each other."""
+    heads = np.array([(name in TAXONOMY and TAXONOMY[name].kin) or name for name in names])
+    return heads[:, None] == heads
+
+
+def form_of(name: str) -> Form:
+    return TAXONOMY[name].form if name in TAXONOMY else "free"
 
 
 def words(text: str) -> str:

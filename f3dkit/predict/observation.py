@@ -20,6 +20,10 @@ from f3dkit.scene import IntrinsicsSource
 type DepthLike = str | os.PathLike[str] | np.ndarray
 
 
+class NotARoomError(InputError):
+    """The photo shows something else, such as a garden or a floor plan."""
+
+
 @dataclass(frozen=True, eq=False)
 class Depth:
     name: str  # for messages

@@ -18,7 +18,7 @@ from f3dkit.predict.boxes_file import GivenBox, category_name, checked_boxes, un
 from f3dkit.predict.finishing import SHAPES, finished
 from f3dkit.predict.intrinsics import Intrinsics, is_one_camera, unusual_camera_message
 from f3dkit.predict.model import Study
-from f3dkit.predict.observation import DepthLike, Observation
+from f3dkit.predict.observation import DepthLike, NotARoomError, Observation
 from f3dkit.runs import Run
 from f3dkit.scene import Scene
 from f3dkit.scene.scaling import Measurements, scaled_to
@@ -27,10 +27,6 @@ if TYPE_CHECKING:
     from f3dkit.library import Library
 
 type Boxes = Sequence[GivenBox | Mapping[str, object]]
-
-
-class NotARoomError(InputError):
-    """The photo shows something else, such as a garden or a floor plan."""
 
 
 class Predictor:

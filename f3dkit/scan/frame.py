@@ -10,6 +10,7 @@ from data_tools.frames import move_points
 from data_tools.photos import fitted
 from f3dkit.predict.maps import ViewMaps
 from f3dkit.predict.model import Survey
+from f3dkit.scene import View
 
 _KEYPOINT_SIDE_PX, _KEYPOINTS = 800, 1500
 _FAINTEST_KEYPOINT = 0.012  # rooms are plain, so this is a third of OpenCV's usual contrast
@@ -35,6 +36,9 @@ class Frame:
     def points_m(self) -> np.ndarray:
         """(h, w, 3) what each cell shows, in the world."""
         return move_points(self.T_world_camera, self.maps.points_m)
+
+    def view(self, T_scene_world: np.ndarray) -> View:
+        return View(self.name, self.maps.camera, T_scene_world @ self.T_world_camera, self.pixels)
 
     def look_at(self, points_world: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For (..., 3) points: their places as shares of the photo's sides, their depths, and which are in it."""

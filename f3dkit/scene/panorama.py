@@ -3,10 +3,12 @@
 import cv2
 import numpy as np
 
-from data_tools.frames import Camera, axis_rotation, transform
+from data_tools.cuboids import CORNERS, EDGES
+from data_tools.frames import Camera, axis_rotation, move_points, transform
 from data_tools.photos import resized
 from f3dkit.scene.views import View
 
+_EDGE_SAMPLES = 9
 _CUBE_SIDE = 768  # pixels
 _CUBE_FIELD = np.radians(100)  # faces overlap, so that nothing lies only on their borders
 _CUBE_FACES_DEG = ((0, 0), (90, 0), (180, 0), (-90, 0), (0, -90), (0, 90))  # to the right, and upward
@@ -28,6 +30,16 @@ def rays_through(camera: Camera, pixels: np.ndarray) -> np.ndarray:
     """(..., 2) -> (..., 3) unit directions."""
     right, down = np.moveaxis((pixels - (camera.cx, camera.cy)) / (camera.fx, camera.fy), -1, 0)
     return np.stack([np.cos(down) * np.sin(right), np.sin(down), np.cos(down) * np.cos(right)], -1)
+
+
+def projected_bounds(box: np.ndarray, camera: Camera) -> np.ndarray:
+    """x1, y1, x2, y2 around a cuboid. Across the seam, x2 is more than the width."""
+    ends = move_points(box, CORNERS)[EDGES]
+    x, y = project(camera, np.linspace(ends[:, 0], ends[:, 1], _EDGE_SAMPLES)).reshape(-1, 2).T
+    x = np.sort(x)
+    gaps = np.diff(x, append=x[0] + camera.width)
+    left = x[(gaps.argmax() + 1) % len(x)]
+    return np.array([left, y.min(), left + camera.width - gaps.max(), y.max()])
 
 
 def turned_view(camera: Camera, right_deg: float, up_deg: float, panorama: np.ndarray | None = None) -> View:

@@ -14,6 +14,7 @@ from f3dkit.scene.objects import Intervals
 from f3dkit.scene.room import Plane
 from f3dkit.scene.scene import MAX_LAYOUT_DEPTH_M, ScaleSource, Scene
 
+CEILING_UNSEEN = "ceiling-unseen"  # the code of a scan's warning that its height is a guess
 _LIMITS_M = {"camera-height": (0.2, 5), "ceiling-height": (1.7, 12), "length": (0.1, 30)}
 _MAX_SURPRISE = 2.2  # between a measurement and the photo's own guess; feet give 3.3
 _MAX_DISAGREEMENT = 1.3  # between the scales that two measurements give
@@ -81,7 +82,7 @@ def scaled_to(scene: Scene, measurements: Measurements) -> Scene:
             )
     if "ceiling-height" in factors and not _shows_ceiling(scene):
         del factors["ceiling-height"]
-    if scene.scale_source == "depth":
+    if scene.scale_source == "depth":  # but not "poses", whose unit is only inferred
         factors = {"depth": 1.0, **factors}
     if not factors:
         message = "The photo shows too little of the ceiling for its height to set the scale. Give the camera's height."
@@ -105,7 +106,10 @@ def zoomed(scene: Scene, factor: float) -> Scene:
         for plane in scene.planes
     )
     layout_m = (scene.layout_depth_m * np.float32(factor)).clip(max=MAX_LAYOUT_DEPTH_M)
-    return replace(scene.with_moved_objects(replace(objects, **lengths)), planes=planes, layout_depth_m=layout_m)
+    stretch = np.diag([factor] * 3 + [1])
+    views = tuple(replace(own, T_scene_camera=stretch @ own.T_scene_camera / stretch.diagonal()) for own in scene.views)
+    scene = scene.with_moved_objects(replace(objects, **lengths))
+    return replace(scene, planes=planes, layout_depth_m=layout_m, views=views)
 
 
 def narrowed(scene: Scene, source: ScaleSource) -> Scene:
@@ -126,7 +130,7 @@ def _length_m(scene: Scene, pixels: np.ndarray) -> float:
     if np.linalg.norm(pixels[0] - pixels[1]) < _MIN_LENGTH_SHARE * side:
         raise InputError("The length's ends are too close together in the photo to set its scale.")
     around = pixels[:, None] + _AIM_SHARE * side * (np.mgrid[-2:3, -2:3].reshape(2, -1).T / 2)
-    rays = np.insert((around - (camera.cx, camera.cy)) / (camera.fx, camera.fy), 2, 1, axis=-1)
+    rays = scene.rays_through(around)
     rows, columns = scene.layout_depth_m.shape
     x, y = (pixels * (columns / camera.width, rows / camera.height)).astype(int).clip(0, (columns - 1, rows - 1)).T
     depths_m = scene.layout_depth_m[y, x].astype(float)
@@ -142,6 +146,8 @@ def _length_m(scene: Scene, pixels: np.ndarray) -> float:
 
 
 def _shows_ceiling(scene: Scene) -> bool:
+    if scene.views or scene.projection == "equirectangular":
+        return all(warning.code != CEILING_UNSEEN for warning in scene.warnings)
     return bool(_meets_ceiling(scene).mean() >= _MIN_CEILING_SHARE)
 
 
@@ -152,7 +158,7 @@ def _meets_ceiling(scene: Scene) -> np.ndarray:
 
 def _rises(scene: Scene) -> np.ndarray:
     """Of each ray of the layout, over a metre of depth."""
-    return -scene.camera.resized(*scene.layout_depth_m.shape[::-1]).rays() @ _plane(scene, "ceiling").normal
+    return -scene.layout_rays() @ _plane(scene, "ceiling").normal
 
 
 def _with_height(scene: Scene, height_m: float) -> Scene:
@@ -163,7 +169,8 @@ def _with_height(scene: Scene, height_m: float) -> Scene:
     planes = tuple(replace(plane, distance=float(above_m)) if plane is ceiling else plane for plane in scene.planes)
     to_ceiling_m = above_m / _rises(scene).clip(min=above_m / MAX_LAYOUT_DEPTH_M)
     layout_m = np.where(_meets_ceiling(scene), to_ceiling_m, np.minimum(scene.layout_depth_m, to_ceiling_m))
-    return replace(scene, planes=planes, layout_depth_m=layout_m.astype(np.float32))
+    warnings = tuple(warning for warning in scene.warnings if warning.code != CEILING_UNSEEN)
+    return replace(scene, planes=planes, layout_depth_m=layout_m.astype(np.float32), warnings=warnings)
 
 
 def _plane(scene: Scene, kind: str) -> Plane:

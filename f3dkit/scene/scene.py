@@ -33,7 +33,7 @@ class Scene:
     camera: Camera
     intrinsics_source: IntrinsicsSource
     objects: SceneObjects
-    layout_depth_m: np.ndarray  # (h, w) the empty room's depth along z, stretched over the whole photo
+    layout_depth_m: np.ndarray  # (h, w) the empty room's depth along z, or a panorama's rays, over the whole photo
     up: tuple[float, float, float] | None = None
     planes: tuple[Plane, ...] = ()
     intervals: Intervals | None = None
@@ -55,6 +55,21 @@ class Scene:
 
             return cube_views(pixels)
         return self.views or (View("", self.camera, np.eye(4), pixels),)
+
+    def rays_through(self, pixels: np.ndarray) -> np.ndarray:
+        """(..., 2) in the photo -> (..., 3), of the length by which the layout depth is measured."""
+        if self.projection == "equirectangular":
+            from f3dkit.scene.panorama import rays_through
+
+            return rays_through(self.camera, pixels)
+        return self.camera.rays_through(pixels)
+
+    def layout_rays(self) -> np.ndarray:
+        """(h, w, 3) through the layout depth's cells."""
+        shape, camera = self.layout_depth_m.shape, self.camera
+        return self.rays_through(
+            (np.dstack(np.indices(shape)[::-1]) + 0.5) / shape[::-1] * (camera.width, camera.height)
+        )
 
     def with_objects(self, rows: np.ndarray) -> Scene:
         return replace(self, objects=self.objects[rows], intervals=self.intervals and self.intervals[rows])

@@ -1,12 +1,15 @@
 """The empty room, in a camera's level frame, whose axes point right, up and ahead."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
+from f3dkit.scene.level import level_axes
 from f3dkit.scene.room import Plane
-from f3dkit.scene.scene import MAX_LAYOUT_DEPTH_M
+from f3dkit.scene.scene import MAX_LAYOUT_DEPTH_M, Scene
+
+_LAYOUT_SIDE = 192
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,12 @@ class Shell:
             normal = np.array([np.sin(heading), np.cos(heading)]) @ plan_axes
             planes.append(Plane("wall", normal.tolist(), float(-normal @ left), [left.tolist(), right.tolist()]))
         return tuple(planes)
+
+
+def with_layout_of_planes(scene: Scene) -> Scene:
+    camera, axes = scene.camera.fitted(_LAYOUT_SIDE), level_axes(np.array(scene.up))
+    rays = replace(scene, layout_depth_m=np.zeros((camera.height, camera.width))).layout_rays()
+    return replace(scene, layout_depth_m=Shell.of(scene.planes, axes).depth_m(rays @ axes.T))
 
 
 def wall_hits(rays: np.ndarray, outline_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -76,7 +76,9 @@ def adjusted(poses: Poses, matches: Matches, frames: list[Frame], tolerances: tu
         log_scale = poses.log_scale + step[:, _SCALE]
         rotation = Rotation.from_rotvec(step[:, _TURN]).as_matrix() @ poses.rotation
         # Shrinking everything would bring all matches closer, so the mean scale stays the model's.
-        poses = Poses(rotation, (poses.eye_m + step[:, _SHIFT]) / np.exp(log_scale.mean()), log_scale - log_scale.mean())
+        poses = Poses(
+            rotation, (poses.eye_m + step[:, _SHIFT]) / np.exp(log_scale.mean()), log_scale - log_scale.mean()
+        )
     return poses
 
 

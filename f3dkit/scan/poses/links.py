@@ -7,7 +7,7 @@ import numpy as np
 from data_tools.frames import axis_rotation
 from f3dkit.scan.frame import Frame, sampled
 from f3dkit.scan.poses.adjustment import INLIER, Poses, adjusted
-from f3dkit.scan.poses.matches import Matcher, Matches, token_places
+from f3dkit.scan.poses.matches import Matcher, token_places
 
 _YAWS = np.radians(np.arange(0, 360, 30))  # between the two photos' walls; every third is square
 _SLANT_HANDICAP = 0.6
@@ -54,7 +54,10 @@ class Pair:
 
     def evidence(self, poses: Poses) -> Evidence:
         fits = poses.misfits(self._own_matches) < INLIER
-        sides = [side.compared(poses[::step], self._frames[::step][1]) for side, step in zip(self._sides, (1, -1), strict=True)]
+        sides = [
+            side.compared(poses[::step], self._frames[::step][1])
+            for side, step in zip(self._sides, (1, -1), strict=True)
+        ]
         is_keypoint = self.matches.is_keypoint
         return Evidence(int((fits & is_keypoint).sum()), int((fits & ~is_keypoint).sum()), *np.mean(sides, axis=0))
 

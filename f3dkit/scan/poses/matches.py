@@ -35,8 +35,8 @@ class Matches(Table):
 class Matcher:
     def __init__(self, frames: list[Frame]) -> None:
         self.frames = frames
-        means = np.array([frame.survey.looks.mean((0, 1), np.float32) for frame in frames])
-        self._mean_look = means.mean(0)
+        self.mean_looks = np.array([frame.survey.looks.mean((0, 1)) for frame in frames])
+        self._mean_look = self.mean_looks.mean(0)
         self.looks = lru_cache(_KEPT_LOOKS)(self._looks)
 
     def likenesses(self, first: int, second: int) -> np.ndarray:

@@ -6,14 +6,13 @@ import numpy as np
 
 from f3dkit.scan.frame import Frame
 from f3dkit.scan.poses.matches import Matcher, Matches
+from f3dkit.scan.progress import progress
 from f3dkit.scene.level import level_pose
 
 _PARTNERS = 3  # that each frame is matched with
 _PAIRS_FOR_SCALE = 30  # where depth is measured, and matches only tell the poses' unit
 _PARALLAX = 0.12  # a baseline, as a share of the cameras' spread, from which depth can be told
 _TOLERANCES = (0.5, 0.25, 0.15, 0.1, 0.1)  # of a gap between a match's ends, as a share of its distance
-_MIN_AGREEMENT = 0.2  # the share of matches that the poses must explain
-_MIN_BASELINE_M = 0.15  # under this, cameras only turn, and their unit doesn't matter
 
 
 def turn_upright(frames: list[Frame], up_world: np.ndarray) -> None:
@@ -25,24 +24,25 @@ def turn_upright(frames: list[Frame], up_world: np.ndarray) -> None:
         frame.maps = replace(frame.maps, up=frame.rotation[1].copy())
 
 
-def neighbouring_pairs(frames: list[Frame]) -> list[tuple[int, int]]:
+def _neighbouring_pairs(frames: list[Frame], matcher: Matcher) -> list[tuple[int, int]]:
     """Those likeliest to overlap, from some way apart. The unit is not yet known, so how they look decides."""
-    looks = np.array([frame.survey.looks.mean((0, 1), np.float32) for frame in frames])
-    looks -= looks.mean(0)
+    looks = matcher.mean_looks - matcher.mean_looks.mean(0)
     looks /= np.linalg.norm(looks, axis=1, keepdims=True).clip(min=1e-6)
     eyes, ahead = np.array([frame.eye_m for frame in frames]), np.array([frame.rotation[:, 2] for frame in frames])
     baselines = np.linalg.norm(eyes[:, None] - eyes, axis=-1) / max(np.linalg.norm(eyes.std(0)), 1e-9)
     promise = looks @ looks.T + ahead @ ahead.T / 2 + (baselines / _PARALLAX).clip(max=1) - 9 * np.eye(len(frames))
     partners = np.argsort(-promise, axis=1)[:, : min(_PARTNERS, len(frames) - 1)]
     pairs = {(min(first, second), max(first, second)) for first, own in enumerate(partners.tolist()) for second in own}
-    if all(frame.maps.is_measured for frame in frames):
-        return sorted(pairs, key=lambda pair: -promise[pair] - min(baselines[pair], 1))[:_PAIRS_FOR_SCALE]
-    return sorted(pairs)
+    measured = {pair for pair in pairs if all(frames[index].maps.is_measured for index in pair)}
+    for_scale = sorted(sorted(measured), key=lambda pair: -promise[pair] - min(baselines[pair], 1))[:_PAIRS_FOR_SCALE]
+    return sorted(pairs - measured | set(for_scale))
 
 
-def matches_of(frames: list[Frame], pairs: list[tuple[int, int]]) -> Matches:
+def matches_of(frames: list[Frame]) -> Matches | None:
+    """None for a single frame."""
     matcher = Matcher(frames)
-    return Matches.concatenate([matcher.between(*pair) for pair in pairs])
+    found = [matcher.between(*pair) for pair in progress(_neighbouring_pairs(frames, matcher), "Matching", "pairs")]
+    return Matches.concatenate(found) if found else None
 
 
 def metres_per_unit(frames: list[Frame], matches: Matches) -> tuple[float, float]:

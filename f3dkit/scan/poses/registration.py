@@ -73,7 +73,10 @@ class _Graph:
     def _reconsidered(self, group: Group) -> Group:
         """Each photo may move, now that it has all the others to go by. One that they speak against is dropped."""
         for index in sorted(group, key=lambda own: self._weight(group, own))[: (len(group) - 1) // 2]:
-            others, present = {other: pose for other, pose in group.items() if other != index}, self._weight(group, index)
+            others, present = (
+                {other: pose for other, pose in group.items() if other != index},
+                self._weight(group, index),
+            )
             weight, moved = self._best_addition(others, {index})
             if max(weight, present) < _MIN_WEIGHT:
                 group = others

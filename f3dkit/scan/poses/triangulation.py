@@ -41,7 +41,10 @@ def _field(cells: np.ndarray, values: np.ndarray, trust: np.ndarray, shape: tupl
 def _crossings(frames: list[Frame], matches: Matches) -> tuple[np.ndarray, np.ndarray]:
     """(N, 2) for each end: the log of where its ray passes the other over its predicted depth, and that's weight."""
     poses = np.array([frame.T_world_camera for frame in frames])[matches.frames]
-    reaches_m, baseline_m = (poses[..., :3, :3] @ matches.points_m[..., None])[..., 0], np.diff(poses[..., :3, 3], axis=1)
+    reaches_m, baseline_m = (
+        (poses[..., :3, :3] @ matches.points_m[..., None])[..., 0],
+        np.diff(poses[..., :3, 3], axis=1),
+    )
     normal, lengths_m = np.cross(reaches_m[:, 0], reaches_m[:, 1]), np.linalg.norm(reaches_m, axis=-1)
     area = np.linalg.norm(normal, axis=1).clip(min=1e-9)
     factors = (np.cross(baseline_m, reaches_m[:, ::-1]) * normal[:, None]).sum(-1) / area[:, None] ** 2

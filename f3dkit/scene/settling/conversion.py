@@ -12,6 +12,7 @@ from f3dkit.scene.scene import Scene
 from f3dkit.scene.settling.enclosure import Wall
 from f3dkit.scene.settling.piece import Piece, Uncertainty
 from f3dkit.scene.support import Support
+from f3dkit.scene.views import View
 
 _DEVIATIONS = 1.645  # from the middle of a 90% interval to its end
 _USUAL_REACH = 0.2  # in log, of the intervals of a scene that has none
@@ -25,7 +26,7 @@ def pieces_of(scene: Scene, T_world_camera: np.ndarray) -> list[Piece]:
     rotations = T_world_camera[:3, :3] @ matrix_from_wxyz(objects.rotation_wxyz)
     yaws = np.arctan2(rotations[:, 0, 2] - rotations[:, 2, 0], rotations[:, 0, 0] + rotations[:, 2, 2])
     models = list(zip(objects.category, objects.design, map(tuple, objects.size_m), strict=True))
-    copies = Counter(models)
+    copies, views = Counter(models), scene.viewpoints()
     for row, centre_m in enumerate(move_points(T_world_camera, objects.translation_m)):
         piece = Piece(
             row=row,
@@ -37,7 +38,7 @@ def pieces_of(scene: Scene, T_world_camera: np.ndarray) -> list[Piece]:
             grid=_tight_grid(objects, row),
             design=objects.design[row],
             library_model=objects.library_model[row],
-            uncertainty=_uncertainty(scene, row, T_world_camera),
+            uncertainty=_uncertainty(scene, row, views, T_world_camera),
             is_placed=objects.support[row] is not None,
         )
         is_matched = copies[models[row]] > 1 and piece.form == "free"
@@ -97,9 +98,14 @@ def _tight_grid(objects: SceneObjects, row: int) -> np.ndarray:
     return grid if (fill == 1).all() else np.ascontiguousarray(grid[np.ix_(*cells.astype(int))])
 
 
-def _uncertainty(scene: Scene, row: int, T_world_camera: np.ndarray) -> Uncertainty:
-    objects, camera = scene.objects, scene.camera
-    distance_m, size_m = float(np.linalg.norm(objects.translation_m[row])), objects.size_m[row]
+def _uncertainty(scene: Scene, row: int, views: tuple[View, ...], T_world_scene: np.ndarray) -> Uncertainty:
+    """As the view has it that looks most nearly at the object."""
+    objects, centre_m, size_m = scene.objects, scene.objects.translation_m[row], scene.objects.size_m[row]
+    poses = np.array([view.T_scene_camera for view in views])
+    sights_m = centre_m - poses[:, :3, 3]
+    distances_m = np.linalg.norm(sights_m, axis=1).clip(min=1e-6)
+    best = ((sights_m * poses[:, :3, 2]).sum(1) / distances_m).argmax()
+    camera, distance_m, T_world_camera = views[best].camera, float(distances_m[best]), T_world_scene @ poses[best]
     distance_reach, size_reach = _log_reaches(scene.intervals, row)
     gain = 1 / np.sqrt(max(objects.score[row], SURE))
     across_m = gain * (_ACROSS_SIGHT_M + _ACROSS_SIGHT_SHARE * distance_m)

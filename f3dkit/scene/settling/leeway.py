@@ -22,7 +22,7 @@ _INWARD = np.array([[1.0], [-1.0]])
 def modes(piece: Piece, keeps_snaps: bool = True, resizes: bool = True) -> np.ndarray:
     """(MODE_COUNT, 7) what each adds to the faces, and to the yaw. One that would move a fixed face is all zero."""
     own = piece.uncertainty
-    eye_m = own.eye_m * (0, 1, 0)  # over the origin, and so the same along any upright axes
+    eye_m = own.eye_m @ piece.axes
     sight = piece.faces_m.mean(0) - eye_m
     distance_m = max(float(np.linalg.norm(sight)), 0.1)
     sight /= distance_m

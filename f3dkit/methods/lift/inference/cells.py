@@ -1,11 +1,10 @@
 """The class and depth maps of one photo, as a list of cells in the level frame."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from data_tools.taxonomy import BACKGROUNDS, TAXONOMY, Form
+from data_tools.taxonomy import BACKGROUNDS, are_kin
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +38,3 @@ class Cells:
     def chance_of_kin(self) -> np.ndarray:
         """(n, classes) that a cell shows each class, or one that is easily taken for it."""
         return self.probabilities[:, len(BACKGROUNDS) :] @ are_kin(self.classes)
-
-
-def are_kin(names: Sequence[str]) -> np.ndarray:
-    """(N, N) whether two classes are the same, or easily taken for each other."""
-    heads = np.array([(name in TAXONOMY and TAXONOMY[name].kin) or name for name in names])
-    return heads[:, None] == heads
-
-
-def form_of(name: str) -> Form:
-    return TAXONOMY[name].form if name in TAXONOMY else "free"

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from torch import Tensor
 
+from data_tools.taxonomy import form_of
 from f3dkit.devices import to_array
 from f3dkit.methods.lift.inference.boxes import UprightBoxes, Y
-from f3dkit.methods.lift.inference.cells import Cells, form_of
+from f3dkit.methods.lift.inference.cells import Cells
 from f3dkit.methods.lift.inference.descriptions import describe
 from f3dkit.methods.lift.inference.design_fit import Outline, fitted_design
 from f3dkit.methods.lift.inference.matching import matching_sets

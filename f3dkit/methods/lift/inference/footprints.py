@@ -3,9 +3,8 @@
 import numpy as np
 import shapely
 
-from data_tools.taxonomy import TAXONOMY
+from data_tools.taxonomy import TAXONOMY, are_kin, form_of
 from f3dkit.methods.lift.inference.boxes import UprightBoxes
-from f3dkit.methods.lift.inference.cells import are_kin, form_of
 from f3dkit.scene.shell import segment_hits
 
 _MAY_OVERLAP = 0.3  # of a footprint, with no suspicion

@@ -10,8 +10,8 @@ import numpy as np
 from scipy import ndimage
 
 from data_tools.boxes import box_iou
-from data_tools.taxonomy import BACKGROUNDS
-from f3dkit.methods.lift.inference.cells import Cells, are_kin
+from data_tools.taxonomy import BACKGROUNDS, are_kin
+from f3dkit.methods.lift.inference.cells import Cells
 from f3dkit.methods.lift.inference.detection import Detections
 from f3dkit.methods.lift.network.room import CELLS_PER_TOKEN
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from data_tools.taxonomy import TAXONOMY
+from data_tools.taxonomy import TAXONOMY, form_of
 from f3dkit.methods.lift.inference.box_fit import Evidence, Freedom, fit_faces
 from f3dkit.methods.lift.inference.boxes import HIGH, LOW, UprightBoxes, X, Y, Z, axes_of, ray_spans
-from f3dkit.methods.lift.inference.cells import Cells, form_of
+from f3dkit.methods.lift.inference.cells import Cells
 from f3dkit.methods.lift.inference.floor import stand
 from f3dkit.scene import OCCUPIED
 from f3dkit.scene.shell import Shell, segment_hits, wall_hits

@@ -8,12 +8,12 @@ import numpy as np
 import torch
 
 from data_tools.frames import Camera, wxyz_from_matrix
-from data_tools.taxonomy import BACKGROUNDS, TAXONOMY
+from data_tools.taxonomy import BACKGROUNDS, TAXONOMY, are_kin, form_of
 from data_tools.voxels import GRID_SIDE
 from f3dkit.devices import to_array
 from f3dkit.methods.lift.inference import instances
 from f3dkit.methods.lift.inference.boxes import UprightBoxes, axes_of
-from f3dkit.methods.lift.inference.cells import Cells, are_kin, form_of
+from f3dkit.methods.lift.inference.cells import Cells
 from f3dkit.methods.lift.inference.consensus import Consensus, Estimates
 from f3dkit.methods.lift.inference.designer import Designer
 from f3dkit.methods.lift.inference.detection import Detections, find_boxes

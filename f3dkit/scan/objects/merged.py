@@ -1,0 +1,67 @@
+"""From tracks to a scene's objects."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from data_tools.frames import axis_rotation, wxyz_from_matrix
+from data_tools.taxonomy import form_of
+from f3dkit.scan.frame import Frame
+from f3dkit.scan.objects.boxes import CENTRE, SIZE, YAW
+from f3dkit.scan.objects.track import Track
+from f3dkit.scan.walls.outline import Outline
+from f3dkit.scene import SceneObjects
+
+_BEYOND_WALL_M = 0.3  # what is farther outside is in another room, or in a mirror
+_GROWING = {"free": (1, 0, 1), "box": (1, 1, 0), "flat": (1, 1, 0)}  # the axes along which points may enlarge a box
+_COME_IN_SETS = ("chair", "stool")
+_MAX_MISFIT = 0.15  # in log, between the sides of two seats of one set
+
+
+def merged_objects(
+    tracks: list[Track], frames: list[Frame], outline: Outline, min_score: float
+) -> tuple[SceneObjects, np.ndarray]:
+    """In the world frame, best first, with no 2D boxes; and the (N, 3) reaches of their sizes' intervals."""
+    room = outline.floor.buffer(_BEYOND_WALL_M)
+    scored = [(own.score(frames), own) for own in tracks if shapely.contains_xy(room, *own.box[CENTRE][::2])]
+    scored = sorted((own for own in scored if own[0] >= min_score), key=lambda own: -own[0])
+    if not scored:
+        return SceneObjects.none(), np.zeros((0, 3))
+    scores, tracks = np.array([score for score, _ in scored]), [track for _, track in scored]
+    clearest = [track.clearest() for track in tracks]
+    boxes = np.array([track.box_around_points(_growing_axes(track.category)) for track in tracks])
+    objects = SceneObjects(
+        category=np.array([track.category for track in tracks], str),
+        score=scores,
+        box_2d=np.zeros((len(tracks), 4)),
+        translation_m=boxes[:, CENTRE],
+        rotation_wxyz=wxyz_from_matrix(np.array([axis_rotation("y", yaw) for yaw in boxes[:, YAW]])),
+        size_m=boxes[:, SIZE],
+        voxels=np.array([own.voxels for own in clearest]),
+        voxel_extent_m=boxes[:, SIZE],
+        design=np.fromiter((own.design for own in clearest), object),
+        library_model=np.fromiter((own.library_model for own in clearest), object),
+    )
+    return _with_matching_seats(objects), np.array([own.size_reach for own in clearest])
+
+
+def _growing_axes(category: str) -> np.ndarray:
+    return np.array(_GROWING["free" if category == "rug" else form_of(category)], bool)
+
+
+def _with_matching_seats(objects: SceneObjects) -> SceneObjects:
+    """Seats of one kind and nearly one size take the surest one's design, and their mean size."""
+    size_m, designs, models = objects.size_m.copy(), objects.design.copy(), objects.library_model.copy()
+    sets = defaultdict(list)
+    for row in np.flatnonzero(np.isin(objects.category, _COME_IN_SETS) & objects.design.astype(bool)):
+        misfits = {first: np.abs(np.log(size_m[first] / size_m[row])).mean() for first in sets}
+        alike = (own for own in sets if designs[own].kind == designs[row].kind and misfits[own] < _MAX_MISFIT)
+        sets[next((own for own in alike if objects.category[own] == objects.category[row]), row)].append(row)
+    for first, rows in sets.items():
+        size_m[rows], designs[rows], models[rows] = size_m[rows].mean(0), designs[first], models[first]
+    translation_m = objects.translation_m + (size_m - objects.size_m) * (0, 0.5, 0)
+    return replace(
+        objects, size_m=size_m, voxel_extent_m=size_m, translation_m=translation_m, design=designs, library_model=models
+    )

@@ -1,0 +1,144 @@
+"""The steps of a scan: read each photo, place them all, and assemble the room."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from data_tools.errors import InputError
+from data_tools.frames import Camera
+from data_tools.photos import shrunk
+from f3dkit.predict.measured import depth_fault, levelled_by_depth, with_measured_depth
+from f3dkit.predict.model import Surveyor
+from f3dkit.predict.observation import NotARoomError, Observation, depth_refusal
+from f3dkit.scan.frame import Frame
+from f3dkit.scan.poses import posed
+from f3dkit.scan.poses.levelling import mean_direction, on_floor, up_by_flat_surfaces
+from f3dkit.scan.poses.registration import register
+from f3dkit.scan.poses.triangulation import correct_depths
+from f3dkit.scan.progress import progress
+from f3dkit.scene.scene import ScaleSource
+
+MAX_BARE_PHOTOS, MAX_POSED_FRAMES = 30, 500
+_KEPT_SIDE_PX, _KEPT_OF_MANY_PX = 1024, 640
+_SAME_LENS = 0.3  # in log; estimated focal lengths this near their median, in photos of one size, are one lens's
+_METRIC = {False: 0.15, True: 0.06}  # in log: poses whose unit is this near a metre, by predicted or measured depth
+_MIN_AGREEMENT = 0.3  # the share of matches that poses must explain
+_MIN_MATCHES = 30
+_MIN_ROOM_SHARE = 0.25  # of the photos, that must look like a room
+_MIN_SPREAD_M = 0.1  # with less, the cameras only turn, and their unit can't be told
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A photo that is read when its turn comes, so that a long walk is never in memory at once."""
+
+    name: str
+    read: Callable[[], Observation]
+
+
+@dataclass(eq=False)
+class Scan:
+    frames: list[Frame] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # a message for each photo, which names it
+    depth_faults: list[str] = field(default_factory=list)  # likewise, for photos that are used without their depth
+
+    def read(self, model: Surveyor, sources: Sequence[Source], force: bool) -> None:
+        side_px = _KEPT_SIDE_PX if len(sources) <= MAX_BARE_PHOTOS else _KEPT_OF_MANY_PX
+        for source in progress(sources, "Reading"):
+            try:
+                seen = source.read()
+            except InputError as error:
+                self.left_out.append(str(error))
+                continue
+            pixels = shrunk(seen.photo.pixels, side_px)
+            survey = model.survey(seen.photo.pixels, seen.camera, seen.intrinsics_source)
+            frame = Frame(source.name, pixels, survey, survey.maps(survey.camera))
+            frame.T_world_camera = np.eye(4) if seen.T_world_camera is None else seen.T_world_camera.copy()
+            if seen.depth and (fault := depth_fault(frame.maps, seen.depth.depth_m)):
+                self.depth_faults.append(str(depth_refusal(seen.depth.name, fault)))
+            elif seen.depth:
+                frame.maps = levelled_by_depth(with_measured_depth(frame.maps, seen.depth.depth_m), seen.depth.depth_m)
+            self.frames.append(frame)
+        self._check(force)
+
+    def place_by_poses(self, name: str, may_be_metric: bool) -> ScaleSource:
+        frames = self.frames
+        measured = [frame for frame in frames if frame.maps.is_measured]
+        posed.turn_upright(frames, mean_direction(np.array([own.rotation @ own.maps.up for own in measured or frames])))
+        for frame in frames:
+            if not frame.maps.is_measured:
+                frame.maps = frame.survey.maps(frame.maps.camera, frame.maps.up)
+        scale, matches = 1.0, posed.matches_of(frames)
+        if matches is not None and len(matches) >= _MIN_MATCHES:
+            scale, agreement = posed.metres_per_unit(frames, matches)
+            is_still = abs(scale) * np.linalg.norm(np.std([frame.eye_m for frame in frames], axis=0)) < _MIN_SPREAD_M
+            if agreement < _MIN_AGREEMENT or (scale < 0 and not is_still):
+                raise InputError(
+                    f"The poses in {name} don't fit its photos. Each transform_matrix must take the camera to the "
+                    "world, with the camera's x right, y up and z backward."
+                )
+            scale = abs(scale)
+            may_be_metric &= not is_still
+        is_metric = may_be_metric and abs(np.log(scale)) < _METRIC[bool(measured)]
+        for frame in frames:
+            frame.eye_m[:] *= 1 if is_metric else scale
+        if matches is not None:
+            predicted = [frame.maps for frame in frames]
+            correct_depths(frames, matches, knows_floor=False)
+            if not measured:
+                posed.turn_upright(frames, up_by_flat_surfaces(frames))
+            on_floor(frames)
+            for frame, maps in zip(frames, predicted, strict=True):
+                frame.maps = replace(maps, up=frame.maps.up)
+            correct_depths(frames, matches, knows_floor=True)
+        else:
+            on_floor(frames)
+        return "depth" if measured else "poses" if is_metric else "estimated"
+
+    def place_by_matches(self) -> ScaleSource:
+        self._share_lenses()
+        placed, matches = register(self.frames)
+        if matches is None:
+            raise InputError(
+                "No two of the photos could be joined. Let each share a third of its view with another, "
+                "or use `f3d predict` for each alone."
+            )
+        cause = "shares too little with the other photos to be placed"
+        self.left_out += [f"{frame.name} {cause}." for frame in self.frames if frame not in placed]
+        self.frames = placed
+        on_floor(placed)
+        correct_depths(placed, matches, knows_floor=True)
+        return "depth" if any(frame.maps.is_measured for frame in placed) else "estimated"
+
+    def _check(self, force: bool) -> None:
+        """A close-up may look like no room, and its depth like no prediction, so only a majority is refused."""
+        if not self.frames:
+            raise InputError(f"None of the photos can be used. {self.left_out[0]}")
+        if len(self.depth_faults) > sum(frame.maps.is_measured for frame in self.frames):
+            raise InputError(f"{self.depth_faults[0]} So it is with {len(self.depth_faults)} of the maps.")
+        check_is_room(self.frames, "The photos don't", force)
+
+    def _share_lenses(self) -> None:
+        """Many estimates of one lens are better than one. A photo may be held upright."""
+        alike = defaultdict(list)
+        for frame in self.frames:
+            if frame.survey.source == "estimated" and not frame.maps.is_measured:
+                alike[frozenset((frame.maps.camera.width, frame.maps.camera.height))].append(frame)
+        for frames in alike.values():
+            focal_px = float(np.median([frame.maps.camera.fx for frame in frames]))
+            for frame in frames:
+                if abs(np.log((camera := frame.maps.camera).fx / focal_px)) < _SAME_LENS:
+                    frame.maps = frame.survey.maps(Camera.centred(camera.width, camera.height, focal_px))
+
+
+def check_is_room(frames: list[Frame], subject: str, force: bool) -> None:
+    if not force and not looks_like_a_room(frames):
+        raise NotARoomError(f"{subject} look like a room. Use --force (force=True in Python) to go on anyway.")
+
+
+def looks_like_a_room(frames: list[Frame]) -> bool:
+    return np.mean([frame.survey.looks_like_a_room for frame in frames]).item() >= _MIN_ROOM_SHARE
