@@ -49,6 +49,7 @@ class Photo:
     exif_focal_px: float | None = None
     exif_doubt: str = ""  # why the EXIF focal length was set aside, or may be wrong
     name: str = _UNNAMED  # what a message about it begins with
+    xmp: str = ""  # its metadata of that kind
 
 
 def is_photo_like(source: object) -> bool:
@@ -56,14 +57,15 @@ def is_photo_like(source: object) -> bool:
     return isinstance(source, kinds) or hasattr(source, "read")
 
 
-def read_photo(source: PhotoLike | Photo) -> Photo:
+def read_photo(source: PhotoLike | Photo, unnamed: str = _UNNAMED) -> Photo:
+    """Messages call it `unnamed` if it has no file."""
     if isinstance(source, Photo):
         return source
     if not is_photo_like(source):
         raise InputError(
             f"A photo is a path, bytes, an open file, a PIL image or a NumPy array, not {type(source).__name__}."
         )
-    name = _name_of(source)
+    name = _name_of(source) or unnamed
     try:
         with (
             warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
@@ -71,7 +73,8 @@ def read_photo(source: PhotoLike | Photo) -> Photo:
         ):
             _check_size(*image.size, name)
             focal_px, doubt = exif_focal(image.getexif(), image.size)
-            return Photo(_displayed_pixels(image, name), focal_px, doubt, name)
+            pixels, xmp = _displayed_pixels(image, name), image.info.get("xmp") or ""
+            return Photo(pixels, focal_px, doubt, name, xmp.decode(errors="replace") if isinstance(xmp, bytes) else xmp)
     except UnidentifiedImageError:
         raise InputError(f"{name} is not a JPEG, PNG, WebP, AVIF, HEIC, BMP or TIFF image.") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError) as error:
@@ -96,7 +99,7 @@ def shrunk(pixels: np.ndarray, longest_side: int) -> np.ndarray:
 def _name_of(source: object) -> str:
     path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
     if not path or not isinstance(path, str | os.PathLike):
-        return _UNNAMED
+        return ""
     name = os.fsdecode(path)
     return name if len(name) <= _LONGEST_NAME else f"{name[:40]}…{name[-40:]}"
 

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from data_tools.errors import InputError, explain
-from f3dkit.cli import data, demo, evaluation, imports, predict, status, training
+from f3dkit.cli import data, demo, evaluation, export, imports, measure, predict, scan, status, training
 
 
 class _Commands(click.Group):
@@ -32,7 +32,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="f3dkit")
 def f3d() -> None:
-    """Turn one photo of a room into a 3D scene. Start with `f3d demo`.
+    """Turn photos of a room into a 3D scene. Start with `f3d demo`.
 
     Each command first runs the steps that are missing or out of date, and skips what is done.
     """
@@ -52,6 +52,9 @@ for _command in (
     status.status,
     status.inspect,
     predict.predict,
+    scan.scan,
+    measure.measure,
+    export.export,
 ):
     f3d.add_command(_command)
 

@@ -17,14 +17,17 @@ from f3dkit.methods import load_model
 from f3dkit.predict.boxes_file import GivenBox, category_name, checked_boxes, unknown_class_message
 from f3dkit.predict.finishing import SHAPES, finished
 from f3dkit.predict.intrinsics import Intrinsics, is_one_camera, unusual_camera_message
-from f3dkit.predict.model import Study
+from f3dkit.predict.model import Study, Surveyor
 from f3dkit.predict.observation import DepthLike, NotARoomError, Observation
+from f3dkit.predict.projection import SWEEP_ADVICE, SWEEP_ASPECT, panorama_camera_of
 from f3dkit.runs import Run
 from f3dkit.scene import Scene
 from f3dkit.scene.scaling import Measurements, scaled_to
 
 if TYPE_CHECKING:
     from f3dkit.library import Library
+    from f3dkit.scan.assembly import Chooser
+    from f3dkit.scan.inputs import Depths, Inputs, Photos
 
 type Boxes = Sequence[GivenBox | Mapping[str, object]]
 
@@ -61,6 +64,7 @@ class Predictor:
         length: Sequence[float] | None = None,
         depth: DepthLike | None = None,
         depth_scale: float | None = None,
+        panorama: bool | None = None,
     ) -> Scene:
         """`photo` is a path, a file's bytes, an open file, a PIL image or an RGB array.
 
@@ -71,11 +75,22 @@ class Predictor:
 
         Either height sets the scale, as does a `length` of x1, y1, x2, y2 in pixels and then metres, or a `depth` map.
         Its integers are millimetres and its floats metres, unless `depth_scale` gives the metres in one unit.
+
+        A 360° panorama is known by itself, unless `intrinsics` or `boxes` are given. `panorama` overrides that.
         """
-        _check_options(min_score, force)
+        _check_options(min_score, force, panorama)
         measurements = Measurements(camera_height_m, ceiling_height_m, length)
         observation = Observation.read(photo, intrinsics, depth, depth_scale)
         photo, camera, model = observation.photo, observation.camera, self._model
+        least_score = model.default_min_score if min_score is None else float(min_score)
+        is_ordinary = intrinsics is not None or boxes is not None
+        if is_ordinary and panorama:
+            raise InputError("A panorama takes neither intrinsics nor boxes.")
+        if not is_ordinary and (sphere := panorama_camera_of(photo, panorama)):
+            from f3dkit.scan.panorama import panorama_scene  # late, so that one photo doesn't pay for its imports
+
+            scene = panorama_scene(self._surveyor("A panorama"), observation, sphere, least_score, force, self._chooser)
+            return finished(scaled_to(scene, measurements), self._shapes, self._settles, least_score)
         given = None if boxes is None else checked_boxes(boxes, *photo.pixels.shape[1::-1])
         if given is None and not model.can_detect:
             raise InputError(f"The run {self.run.name} can't find objects before stage 2. Train on, or give boxes.")
@@ -84,7 +99,6 @@ class Predictor:
             raise NotARoomError(
                 f"{photo.name} doesn't look like a room. Use --force (force=True in Python) to go on anyway."
             )
-        least_score = model.default_min_score if min_score is None else float(min_score)
         scene = study.find(least_score) if given is None else self._from_boxes(study, given)
         scene = scaled_to(scene, measurements)
         if self.library:
@@ -98,7 +112,49 @@ class Predictor:
             scene = scene.with_warning("exif-resized" if camera else "exif-cropped", photo.exif_doubt)
         if camera and (message := unusual_camera_message(camera)):
             scene = scene.with_warning("unusual-intrinsics", message)
+        if intrinsics is None and panorama is None and scene.camera.width >= SWEEP_ASPECT * scene.camera.height:
+            scene = scene.with_warning("sweep-panorama", f"The photo is as wide as a panorama. {SWEEP_ADVICE}")
         return scene
+
+    def scan(
+        self,
+        photos: Photos | Inputs,
+        intrinsics: Intrinsics | None = None,
+        min_score: float | None = None,
+        *,
+        force: bool = False,
+        camera_height_m: float | None = None,
+        ceiling_height_m: float | None = None,
+        length: Sequence[float] | None = None,
+        depth: Depths | None = None,
+        depth_scale: float | None = None,
+    ) -> Scene:
+        """One scene from a list or a folder of photos of one room, or from a transforms.json.
+
+        It is in the first placed photo's frame, and `camera_height_m` and `length` are of the first photo.
+        `depth` is a folder, or lists each photo's map. Each photo that is left out is named in a warning.
+        """
+        from f3dkit.scan.inputs import Inputs
+        from f3dkit.scan.scanning import Scan
+
+        _check_options(min_score, force)
+        measurements, model, scan = (
+            Measurements(camera_height_m, ceiling_height_m, length),
+            self._surveyor("A scan"),
+            Scan(),
+        )
+        inputs = photos if isinstance(photos, Inputs) else Inputs.of(photos, intrinsics, depth, depth_scale)
+        scan.read(model, inputs.sources, force)
+        source = (
+            scan.place_by_poses(inputs.poses.name, inputs.poses.may_be_metric)
+            if inputs.poses
+            else scan.place_by_matches()
+        )
+        if (camera_height_m or length is not None) and scan.frames[0].name != (first := inputs.sources[0].name):
+            raise InputError(f"The measurement is of the first photo, {first}, which is left out: {scan.left_out[0]}")
+        least_score = self._model.default_min_score if min_score is None else float(min_score)
+        scene = scaled_to(scan.scene(source, least_score, self._chooser), measurements)
+        return finished(scene, self._shapes, self._settles, least_score)
 
     def predict_many(
         self,
@@ -150,6 +206,15 @@ class Predictor:
         """`predict`, or `predict_many` for several photos or a 4D array."""
         return (self.predict_many if _is_batch(photo) else self.predict)(photo, *options, **named)
 
+    def _surveyor(self, subject: str) -> Surveyor:
+        if not isinstance(self._model, Surveyor) or not self._model.can_survey:
+            raise InputError(f"{subject} needs a whole-room run, such as the shipped lift. {self.run.name} is not one.")
+        return self._model
+
+    @property
+    def _chooser(self) -> Chooser | None:
+        return self.library.choose if self.library else None
+
     def _from_boxes(self, study: Study, given: list[GivenBox]) -> Scene:
         classes = self._model.classes
         names = [category_name(box.category, classes) for box in given]
@@ -172,7 +237,9 @@ def _is_batch(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, Mapping) and not is_photo_like(value)
 
 
-def _check_options(min_score: object, force: object) -> None:
+def _check_options(min_score: object, force: object, panorama: object = None) -> None:
+    if not isinstance(panorama, bool | None):
+        raise InputError(f"panorama is True, False or None, not {reprlib.repr(panorama)}.")
     is_score = isinstance(min_score, Real) and not isinstance(min_score, bool) and 0 <= float(min_score) <= 1
     if min_score is not None and not is_score:
         raise InputError(f"min_score is a number from 0 to 1, not {reprlib.repr(min_score)}.")

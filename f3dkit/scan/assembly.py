@@ -7,7 +7,7 @@ import numpy as np
 
 from data_tools.cuboids import projected_bounds
 from data_tools.frames import Camera
-from f3dkit.scan.frame import Frame
+from f3dkit.scan.frame import Frame, looks_like_a_room
 from f3dkit.scan.objects.merged import merged_objects
 from f3dkit.scan.objects.sightings import Sighting, sightings_of
 from f3dkit.scan.objects.tracking import tracks_of
@@ -91,6 +91,8 @@ def scene_of(
         views=() if origin.projection == "equirectangular" else tuple(frame.view(T_camera_world) for frame in frames),
     )
     scene = _with_warnings(with_layout_of_planes(scene), outline)
+    if not looks_like_a_room(frames):
+        scene = scene.with_warning("not-a-room", "This doesn't look like a room, so don't rely on the scene.")
     if scale_source == "estimated":
         ceiling_m = outline.height_m if outline.sees_ceiling else None
         scene = zoomed(scene, standard_zoom(objects.category[is_sure].tolist(), tops_m[is_sure], ceiling_m))

@@ -12,6 +12,7 @@ from f3dkit.predict.maps import ViewMaps
 from f3dkit.predict.model import Survey
 from f3dkit.scene import View
 
+_MIN_ROOM_SHARE = 0.3
 _KEYPOINT_SIDE_PX, _KEYPOINTS = 800, 1500
 _FAINTEST_KEYPOINT = 0.012  # rooms are plain, so this is a third of OpenCV's usual contrast
 
@@ -57,6 +58,11 @@ class Frame:
         descriptors = np.zeros((0, 128), np.float32) if descriptors is None else descriptors
         places = (np.reshape([point.pt for point in points], (-1, 2)) + 0.5) / grey.shape[::-1]
         return places, np.sqrt(descriptors / descriptors.sum(1, keepdims=True).clip(min=1))
+
+
+def looks_like_a_room(frames: list[Frame]) -> bool:
+    """A close-up of a room may not."""
+    return np.mean([frame.survey.looks_like_a_room for frame in frames]).item() >= _MIN_ROOM_SHARE
 
 
 def sampled(grid: np.ndarray, places: np.ndarray) -> np.ndarray:

@@ -8,17 +8,30 @@ import numpy as np
 from data_tools.frames import Camera
 from f3dkit.predict.measured import depth_fault, with_measured_depth
 from f3dkit.predict.model import Surveyor
-from f3dkit.predict.observation import Depth, depth_refusal
-from f3dkit.scan.frame import Frame
+from f3dkit.predict.observation import Depth, Observation, depth_refusal
+from f3dkit.scan.assembly import Chooser, Origin, assembled
+from f3dkit.scan.frame import Frame, sampled
 from f3dkit.scan.poses.levelling import mean_direction, on_floor
-from f3dkit.scene import panorama
+from f3dkit.scan.scanning import check_is_room
+from f3dkit.scene import Scene, panorama
 from f3dkit.scene.level import level_pose
 
 _FIELD = np.radians(100)
 _CAMERA = Camera.centred(640, 480, 320 / np.tan(_FIELD / 2))
 _TILTS_DEG = (-24, 8) * 4  # in turn, to show the foot and the top of a near wall
+_OWN_HEIGHT_CELLS, _FLOOR_WEIGHT = 100, 3  # beside one cell that two crops share: a crop's own guess, and a floor cell
 _LEVEL_UP = np.array([0, -1.0, 0])
 _MAX_LEVEL_TILT = np.radians(3)  # 360° cameras level their pictures better than the network could
+
+
+def panorama_scene(
+    model: Surveyor, seen: Observation, camera: Camera, min_score: float, force: bool, choose: Chooser | None
+) -> Scene:
+    depth = seen.depth and replace(seen.depth, depth_m=panorama.whole(seen.depth.depth_m, camera))
+    frames, T_world_panorama = panorama_frames(model, panorama.whole(seen.photo.pixels, camera), depth)
+    check_is_room(frames, f"{seen.photo.name} doesn't", force)
+    origin = Origin(camera, "equirectangular", T_world_panorama)
+    return assembled(frames, origin, "depth" if depth else "estimated", min_score, choose)
 
 
 def panorama_frames(model: Surveyor, pixels: np.ndarray, depth: Depth | None) -> tuple[list[Frame], np.ndarray]:
@@ -39,13 +52,31 @@ def panorama_frames(model: Surveyor, pixels: np.ndarray, depth: Depth | None) ->
     T_world_panorama = level_pose(up, height_m)
     for frame in frames:
         frame.T_world_camera = T_world_panorama @ frame.T_world_camera
-        if not depth:  # each crop has guessed a scale of its own
-            frame.maps = frame.maps.corrected(np.log(height_m / frame.maps.camera_height_m))
     if depth:
         on_floor(frames)
-    for frame in frames:
-        frame.maps = replace(frame.maps, camera_height_m=float(frame.eye_m[1]))
+    else:
+        _share_scale(frames)
     return frames, level_pose(up, frames[0].eye_m[1])
+
+
+def _share_scale(frames: list[Frame]) -> None:
+    """Each crop has guessed a scale of its own. They should agree where they overlap, and with the floor."""
+    unit, rows = np.eye(len(frames)), []
+    for index, frame in enumerate(frames):
+        points_m, height_m = frame.points_m, frame.eye_m[1]
+        rows.append((unit[index], np.log(height_m / frame.maps.camera_height_m), _OWN_HEIGHT_CELLS))
+        drops_m = (height_m - points_m[..., 1])[frame.maps.chance_of("floor", "rug") > 0.9]
+        if (drops_m > 0).any():
+            rows.append((unit[index], np.log(height_m / np.median(drops_m[drops_m > 0])), _FLOOR_WEIGHT * len(drops_m)))
+        for other in range(index):
+            places, depth_m, shared = frames[other].look_at(points_m)
+            if shared.any():
+                ratios = sampled(frames[other].maps.depth_m, places[shared]) / depth_m[shared]
+                rows.append((unit[index] - unit[other], np.log(np.median(ratios)), shared.sum()))
+    terms, targets, cells = map(np.array, zip(*rows, strict=True))
+    log_factors = np.linalg.lstsq(terms * np.sqrt(cells)[:, None], targets * np.sqrt(cells))[0]
+    for frame, log_factor in zip(frames, log_factors, strict=True):
+        frame.maps = frame.maps.corrected(log_factor)
 
 
 def _measure(frames: list[Frame], depth: Depth) -> None:

@@ -1,6 +1,5 @@
 """The steps of a scan: read each photo, place them all, and assemble the room."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,23 +12,24 @@ from data_tools.photos import shrunk
 from f3dkit.predict.measured import depth_fault, levelled_by_depth, with_measured_depth
 from f3dkit.predict.model import Surveyor
 from f3dkit.predict.observation import NotARoomError, Observation, depth_refusal
-from f3dkit.scan.frame import Frame
+from f3dkit.scan.assembly import Chooser, Origin, assembled
+from f3dkit.scan.frame import Frame, looks_like_a_room
 from f3dkit.scan.poses import posed
 from f3dkit.scan.poses.levelling import mean_direction, on_floor, up_by_flat_surfaces
 from f3dkit.scan.poses.registration import register
 from f3dkit.scan.poses.triangulation import correct_depths
 from f3dkit.scan.progress import progress
+from f3dkit.scene import Scene
 from f3dkit.scene.scene import ScaleSource
 
 MAX_BARE_PHOTOS, MAX_POSED_FRAMES = 30, 500
+LEFT_OUT = "photo-left-out"  # a warning's code
 _KEPT_SIDE_PX, _KEPT_OF_MANY_PX = 1024, 640
 _SAME_LENS = 0.3  # in log; estimated focal lengths this near their median, in photos of one size, are one lens's
 _METRIC = {False: 0.15, True: 0.06}  # in log: poses whose unit is this near a metre, by predicted or measured depth
 _MIN_AGREEMENT = 0.3  # the share of matches that poses must explain
 _MIN_MATCHES = 30
-_MIN_ROOM_SHARE = 0.25  # of the photos, that must look like a room
 _MIN_SPREAD_M = 0.1  # with less, the cameras only turn, and their unit can't be told
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -114,6 +114,14 @@ class Scan:
         correct_depths(placed, matches, knows_floor=True)
         return "depth" if any(frame.maps.is_measured for frame in placed) else "estimated"
 
+    def scene(self, scale_source: ScaleSource, min_score: float, choose: Chooser | None) -> Scene:
+        origin = Origin(self.frames[0].maps.camera, "pinhole", self.frames[0].T_world_camera)
+        scene = assembled(self.frames, origin, scale_source, min_score, choose)
+        for code, messages in ((LEFT_OUT, self.left_out), ("depth-left-out", self.depth_faults)):
+            for message in messages:
+                scene = scene.with_warning(code, message)
+        return scene
+
     def _check(self, force: bool) -> None:
         """A close-up may look like no room, and its depth like no prediction, so only a majority is refused."""
         if not self.frames:
@@ -138,7 +146,3 @@ class Scan:
 def check_is_room(frames: list[Frame], subject: str, force: bool) -> None:
     if not force and not looks_like_a_room(frames):
         raise NotARoomError(f"{subject} look like a room. Use --force (force=True in Python) to go on anyway.")
-
-
-def looks_like_a_room(frames: list[Frame]) -> bool:
-    return np.mean([frame.survey.looks_like_a_room for frame in frames]).item() >= _MIN_ROOM_SHARE

@@ -75,7 +75,7 @@ class _Document(_Lens):
 
 class TransformsFile:
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self._path, self.name = path, str(path)
         try:
             if path.stat().st_size > _MAX_BYTES:
                 raise ValueError(f"it is over {_MAX_BYTES / 1e6:.0f} MB")

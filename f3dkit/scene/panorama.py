@@ -56,6 +56,13 @@ def cube_views(panorama: np.ndarray | None = None) -> tuple[View, ...]:
     return tuple(turned_view(camera, *angles_deg, panorama) for angles_deg in _CUBE_FACES_DEG)
 
 
+def whole(picture: np.ndarray, camera: Camera) -> np.ndarray:
+    """A panorama's picture or map, with black in place of any top or bottom that it lacks."""
+    half_px, rows = camera.fy * np.pi / 2, len(picture) / camera.height
+    top, bottom = (max(round(rows * own), 0) for own in (half_px - camera.cy, camera.cy + half_px - camera.height))
+    return cv2.copyMakeBorder(picture, top, bottom, 0, 0, cv2.BORDER_CONSTANT) if top or bottom else picture
+
+
 def reduced_for(panorama: np.ndarray, camera: Camera) -> np.ndarray:
     """No finer than this camera can sample without aliasing."""
     height = round(1.25 * np.pi * camera.fx)

@@ -51,9 +51,9 @@ class Scene:
     def viewpoints(self, pixels: np.ndarray | None = None) -> tuple[View, ...]:
         """Pinhole cameras that show all that was photographed. `pixels` are the one photo's, or the panorama's."""
         if self.projection == "equirectangular":
-            from f3dkit.scene.panorama import cube_views  # late, since it needs OpenCV
+            from f3dkit.scene.panorama import cube_views, whole  # late, since it needs OpenCV
 
-            return cube_views(pixels)
+            return cube_views(None if pixels is None else whole(pixels, self.camera))
         return self.views or (View("", self.camera, np.eye(4), pixels),)
 
     def rays_through(self, pixels: np.ndarray) -> np.ndarray:

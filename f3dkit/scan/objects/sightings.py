@@ -47,7 +47,9 @@ def sightings_of(index: int, frame: Frame, scene: Scene, masks: np.ndarray) -> l
             objects.box_2d[row].reshape(2, 2) / (camera.width, camera.height),
         )
         places, _, is_ahead = frame.look_at(box[CENTRE] + _FACES * box[SIZE] @ axes.T)
-        least, most = np.clip([low, high] + np.outer((-1, 1), _BOX_MARGIN * (high - low)), _BORDER, 1 - _BORDER)
+        least, most = np.clip(
+            np.array([low, high]) + np.outer((-1, 1), _BOX_MARGIN * (high - low)), _BORDER, 1 - _BORDER
+        )
         cuts = (low < _BORDER).sum() + (high > 1 - _BORDER).sum()
         own_m = points_m[mask > 0.5]
         own_m = own_m[(np.abs((own_m - box[CENTRE]) @ axes) < box[SIZE] / 2 + _STRAY_M).all(1)]

@@ -22,7 +22,7 @@ _TURN, _SHIFT, _SCALE, _UNKNOWNS = slice(0, 3), slice(3, 6), 6, 7
 _UP_ERROR, _HEADING_ERROR = np.radians(2), np.radians(4)
 _HEIGHT_ERROR_M, _SCALE_ERROR = 0.1, 0.12
 _MOST_PER_PAIR = 40  # matches' worth of weight, since their depths' errors are not independent
-_DAMPING = 1e-2
+_DAMPING, _STIFF = 1e-2, 1e7
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,13 +72,12 @@ def adjusted(poses: Poses, matches: Matches, frames: list[Frame], tolerances: tu
             own, (errors, slopes) = slice(index * _UNKNOWNS, (index + 1) * _UNKNOWNS), _priors(poses, index, frame)
             hessian[own, own] += slopes.T @ slopes + _DAMPING * np.eye(_UNKNOWNS)
             gradient[own] += slopes.T @ errors
-        step = -np.linalg.solve(hessian, gradient).reshape(-1, _UNKNOWNS)
-        log_scale = poses.log_scale + step[:, _SCALE]
-        rotation = Rotation.from_rotvec(step[:, _TURN]).as_matrix() @ poses.rotation
         # Shrinking everything would bring all matches closer, so the mean scale stays the model's.
-        poses = Poses(
-            rotation, (poses.eye_m + step[:, _SHIFT]) / np.exp(log_scale.mean()), log_scale - log_scale.mean()
-        )
+        hessian[_SCALE::_UNKNOWNS, _SCALE::_UNKNOWNS] += _STIFF
+        gradient[_SCALE::_UNKNOWNS] += _STIFF * poses.log_scale.sum()
+        step = -np.linalg.solve(hessian, gradient).reshape(-1, _UNKNOWNS)
+        rotation = Rotation.from_rotvec(step[:, _TURN]).as_matrix() @ poses.rotation
+        poses = Poses(rotation, poses.eye_m + step[:, _SHIFT], poses.log_scale + step[:, _SCALE])
     return poses
 
 

@@ -1,4 +1,4 @@
-"""Placing photos that have no poses. The group grows from its surest pair, by the photo that all of it best bears out."""
+"""Placing photos that have no poses. A group grows from the surest pair, by the photo that it best bears out."""
 
 from collections.abc import Iterator
 from dataclasses import replace
