@@ -68,7 +68,7 @@ class Scene:
         """(h, w, 3) through the layout depth's cells."""
         shape, camera = self.layout_depth_m.shape, self.camera
         return self.rays_through(
-            (np.dstack(np.indices(shape)[::-1]) + 0.5) / shape[::-1] * (camera.width, camera.height)
+            (np.indices(shape)[::-1].transpose(1, 2, 0) + 0.5) / shape[::-1] * (camera.width, camera.height)
         )
 
     def with_objects(self, rows: np.ndarray) -> Scene:

@@ -54,8 +54,8 @@ def _growing_axes(category: str) -> np.ndarray:
 def _with_matching_seats(objects: SceneObjects) -> SceneObjects:
     """Seats of one kind and nearly one size take the surest one's design, and their mean size."""
     size_m, designs, models = objects.size_m.copy(), objects.design.copy(), objects.library_model.copy()
-    sets = defaultdict(list)
-    for row in np.flatnonzero(np.isin(objects.category, _COME_IN_SETS) & objects.design.astype(bool)):
+    sets = defaultdict[int, list[int]](list)
+    for row in np.flatnonzero(np.isin(objects.category, _COME_IN_SETS) & objects.design.astype(bool)).tolist():
         misfits = {first: np.abs(np.log(size_m[first] / size_m[row])).mean() for first in sets}
         alike = (own for own in sets if designs[own].kind == designs[row].kind and misfits[own] < _MAX_MISFIT)
         sets[next((own for own in alike if objects.category[own] == objects.category[row]), row)].append(row)

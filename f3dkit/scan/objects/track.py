@@ -84,11 +84,8 @@ class Track:
         np.maximum.at(scores, [own.frame for own in self.sightings], [own.score for own in self.sightings])
         clearness = np.array([self._clearness(frame) for frame in frames])
         weights = np.where(scores > 0, np.maximum(clearness, 0.3), _MISS_WEIGHT * clearness**2)
-        return float(
-            weights
-            @ scores
-            / (weights.sum() + _DOUBT * (len(set(map(bytes, (own.eye_m.copy() for own in frames)))) > 1))
-        )
+        has_moved = bool(np.ptp([frame.eye_m for frame in frames], axis=0).any())  # a panorama has no second look
+        return float(weights @ scores / (weights.sum() + _DOUBT * has_moved))
 
     @cached_property
     def _inner_points_m(self) -> np.ndarray:

@@ -23,13 +23,13 @@ def tracks_of(sightings: list[Sighting]) -> list[Track]:
     for sighting in sorted(sightings, key=lambda own: -own.weight):
         of_both, of_smaller = overlaps(sighting.box, boxes[: len(tracks)])
         fits = np.sqrt(of_both * of_smaller)
-        for row in np.flatnonzero(fits > _MIN_FIT):
+        for row in np.flatnonzero(fits > _MIN_FIT).tolist():
             fits[row] *= _affinity(sighting.category, tracks[row].category) * (sighting.frame not in tracks[row].frames)
         if fits.max(initial=0) <= _MIN_FIT:
             row = len(tracks)
             tracks.append(Track((sighting,)))
         else:
-            row = fits.argmax()
+            row = int(fits.argmax())
             tracks[row] = tracks[row].joined(sighting)
         boxes[row] = tracks[row].box
     return _merged(_merged(tracks))

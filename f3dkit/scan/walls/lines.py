@@ -36,7 +36,9 @@ class WallPoints(Table):
             along = np.roll(points_m, -2, axis=0) - np.roll(points_m, 2, axis=0)
             ends = np.fmax(np.roll(range_m, 1), np.roll(range_m, -1)) > _JUMP * range_m
             angle = np.where(ends, np.nan, np.arctan2(along[:, 0], -along[:, 1]))
-            rows.append(np.c_[points_m, station.log_error * range_m, angle][np.isfinite(angle) | ends & (range_m > 0)])
+            rows.append(
+                np.c_[points_m, station.log_error * range_m, angle][(np.isfinite(angle) | ends) & (range_m > 0)]
+            )
         table = np.concatenate(rows)
         _, patch, counts = np.unique(table[:, :2] // _PATCH_M, axis=0, return_inverse=True, return_counts=True)
         return cls(table[:, :2], table[:, 2], table[:, 3], _PATCH_M / counts[patch])

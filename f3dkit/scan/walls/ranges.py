@@ -14,6 +14,7 @@ BEARINGS = 180
 _WALL = ("wall", "picture", "whiteboard")
 _IN_WALL = ("door", "window", "curtain", "mirror", "radiator")
 _LINTEL_M, _LINTEL_WEIGHT = 2.1, 6  # the wall above a doorway outvotes the next room's, which shows through it
+_LINTEL_RATIO, _LINTEL_GAP_M = 1.15, 0.4  # depth that is so far beyond the ceiling's edge is of the next room
 _HIDDEN_WEIGHT = {False: 0.4, True: 0.05}  # of a guess at the wall, beside a predicted or a measured cell of it
 _MIN_CELLS = 0.6
 _NEAR_QUANTILE = 0.4
@@ -90,7 +91,8 @@ class _Readings:
         edge_errors = [_EDGE_ERROR * (slope + 1 / slope) for slope in (self.foot_slope, top_slope)]
         errors = np.array([np.where(self.shows_wall, _DEPTH_ERROR[self.is_measured], _HIDDEN_ERROR), *edge_errors])
         logs, weights = np.nan_to_num(logs), np.where(np.isfinite(logs), errors**-2.0, 0)
-        mean = logs[0]
+        is_lintel = (weights[2] > 0) & (np.exp(logs[0]) > np.exp(logs[2]) * _LINTEL_RATIO + _LINTEL_GAP_M)
+        mean = np.where(is_lintel, logs[2], logs[0])
         for tolerance in (2 * errors[0], errors[0]):  # an edge that is far from the depth is another room's, or a beam
             trust = weights / (1 + ((logs - mean) / tolerance) ** 2)
             mean = (trust * logs).sum(0) / trust.sum(0).clip(min=1e-9)

@@ -58,7 +58,7 @@ class Lift:
 
     @property
     def can_survey(self) -> bool:
-        return self.recipe.whole_room
+        return self.heads.maps is not None
 
     @cached_property
     def position_axes(self) -> Tensor:
