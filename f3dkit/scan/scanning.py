@@ -74,9 +74,9 @@ class Scan:
                 frame.maps = frame.survey.maps(frame.maps.camera, frame.maps.up)
         scale, matches = 1.0, posed.matches_of(frames)
         if matches is not None and len(matches) >= _MIN_MATCHES:
-            scale, agreement = posed.metres_per_unit(frames, matches)
+            scale = posed.metres_per_unit(frames, matches)
             is_still = abs(scale) * np.linalg.norm(np.std([frame.eye_m for frame in frames], axis=0)) < _MIN_SPREAD_M
-            if agreement < _MIN_AGREEMENT or (scale < 0 and not is_still):
+            if posed.agreement(frames, matches, abs(scale)) < _MIN_AGREEMENT:
                 raise InputError(
                     f"The poses in {name} don't fit its photos. Each transform_matrix must take the camera to the "
                     "world, with the camera's x right, y up and z backward."

@@ -35,18 +35,18 @@ class Photographer:
         places = (self.scout.random_position(0, rng) for _ in range(400))
         self.places = np.array([own for own in places if all(self.scout.is_free(own + y * UP) for y in (0.5, 1.4))])
 
-    def panorama(self, folder):
+    def panorama(self, folder, width=1536):
         """From a tripod, somewhere about the middle."""
         rng = Random("panorama", self.info.id)
         clearance_m = shapely.distance(self.floor.exterior, shapely.points(self.places[:, ::2]))
         place = self.places[rng.choice(np.flatnonzero(clearance_m >= 0.6 * clearance_m.max()))]
         pose = camera_pose(place + rng.uniform(1.2, 1.6) * UP, rng.uniform(0, 2 * np.pi), 0, 0)
-        self._write(folder, Equirectangular(**asdict(panorama_camera(1536, 768))), [pose])
+        self._write(folder, Equirectangular(**asdict(panorama_camera(width, width // 2))), [pose])
 
-    def round(self, folder, count, lens_deg):
+    def round(self, folder, count, lens_deg, width=640):
         """Once round the room, looking across it."""
         rng, poses = Random("round", self.info.id, count), []
-        camera = Camera.centred(640, 480, 320 / np.tan(np.radians(lens_deg / 2)))
+        camera = Camera.centred(width, width * 3 // 4, width / 2 / np.tan(np.radians(lens_deg / 2)))
         low, high = np.reshape(self.floor.bounds, (2, 2))
         for angle in rng.uniform(0, 2 * np.pi) + np.arange(count) * 2 * np.pi / count:
             wanted = (low + high) / 2 + (high - low) * rng.uniform(0.25, 0.4) * (np.sin(angle), np.cos(angle))

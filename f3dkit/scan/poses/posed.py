@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from f3dkit.scan.frame import Frame
+from f3dkit.scan.poses.adjustment import INLIER, Poses
 from f3dkit.scan.poses.matches import Matcher, Matches
 from f3dkit.scan.progress import progress
 from f3dkit.scene.level import level_pose
@@ -45,8 +46,8 @@ def matches_of(frames: list[Frame]) -> Matches | None:
     return Matches.concatenate(found) if found else None
 
 
-def metres_per_unit(frames: list[Frame], matches: Matches) -> tuple[float, float]:
-    """Of the poses, by the depths; and the share of the matches that then agree."""
+def metres_per_unit(frames: list[Frame], matches: Matches) -> float:
+    """Of the poses, by the depths."""
     poses = np.array([frame.T_world_camera for frame in frames])[matches.frames]
     reaches_m = (poses[..., :3, :3] @ matches.points_m[..., None])[..., 0]
     gaps_m, baselines = reaches_m[:, 0] - reaches_m[:, 1], poses[:, 1, :3, 3] - poses[:, 0, :3, 3]
@@ -57,4 +58,11 @@ def metres_per_unit(frames: list[Frame], matches: Matches) -> tuple[float, float
     for tolerance in _TOLERANCES:
         misfits = np.linalg.norm(gaps_m - scale * baselines, axis=1) / distances_m / tolerance
         scale = np.average(own, weights=trust / (1 + misfits**2) ** 2)
-    return float(scale), float((misfits < 2).mean())
+    return float(scale)
+
+
+def agreement(frames: list[Frame], matches: Matches, scale: float) -> float:
+    """The share of the matches that the poses explain, with leeway for each photo's own scale."""
+    poses = np.array([frame.T_world_camera for frame in frames])
+    loose = replace(matches, depth_error=2 * matches.depth_error)
+    return float((Poses(poses[:, :3, :3], scale * poses[:, :3, 3], np.zeros(len(poses))).misfits(loose) < INLIER).mean())
