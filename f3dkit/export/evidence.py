@@ -73,10 +73,8 @@ def gather_evidence(scene: Scene, views: Sequence[View], room_meshes: list[Mesh]
     meshes = [*meshes_in_camera(scene), *room_meshes]
     if not (views := [view for view in views if view.pixels is not None]) or not meshes:
         return []
-    occluders, gains = (
-        Occluders(meshes, room_from=len(scene.objects) if scene.views else None),
-        [np.ones(3)] * len(views),
-    )
+    occluders = Occluders(meshes, room_from=len(scene.objects) if scene.views else None)
+    gains = [np.ones(3)] * len(views)  # a panorama's faces have one exposure
     if scene.views:
         survey = Survey.of(views, occluders)
         chosen = survey.best_views()

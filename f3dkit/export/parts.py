@@ -12,6 +12,7 @@ from f3dkit.export.room_parts import layout_mesh, layout_part, panel_mesh, panel
 from f3dkit.export.shell import is_one_photo, room_shell
 from f3dkit.export.world import T_world_camera
 from f3dkit.scene import Scene
+from f3dkit.scene.view_fields import is_scenes_own
 
 
 def scene_parts(scene: Scene, pixels: np.ndarray | None = None) -> list[Part]:
@@ -21,7 +22,7 @@ def scene_parts(scene: Scene, pixels: np.ndarray | None = None) -> list[Part]:
     the scene's own, each surface has its usual colour.
     """
     views = scene.viewpoints(scene.pixels if pixels is None else pixels)
-    if scene.views and views[0].pixels is None and np.allclose(views[0].T_scene_camera, np.eye(4)):
+    if scene.views and views[0].pixels is None and is_scenes_own(views[0]):
         views = (replace(views[0], pixels=pixels), *views[1:])
     if shell := room_shell(scene):
         panels, T_scene_world = room_panels(shell), np.linalg.inv(T_world_camera(scene))

@@ -32,12 +32,10 @@ class Survey:
     @classmethod
     def of(cls, views: Sequence[View], occluders: Occluders) -> Survey:
         """The views must have pixels."""
-        views = [
-            views[number] for number in np.unique(np.linspace(0, len(views) - 1, _MAX_SURVEYED).round().astype(int))
-        ]
-        keys, meshes, levels = map(
-            np.concatenate, zip(*(samples := [_samples(v, occluders) for v in views]), strict=True)
-        )
+        if len(views) > _MAX_SURVEYED:
+            views = [views[number] for number in np.linspace(0, len(views) - 1, _MAX_SURVEYED, dtype=int)]
+        samples = [_samples(view, occluders) for view in views]
+        keys, meshes, levels = map(np.concatenate, zip(*samples, strict=True))
         _, first, patch = np.unique(keys, return_index=True, return_inverse=True)
         entry = np.repeat(np.arange(len(views)), [len(own[0]) for own in samples]) * len(first) + patch
 
@@ -91,8 +89,6 @@ def _samples(view: View, occluders: Occluders) -> tuple[np.ndarray, np.ndarray, 
     cubes = np.floor(seen.points()[at] / _PATCH_M).astype(int).T
     columns = (*cubes, np.abs(seen.normal[at]).argmax(1), seen.material[at])
     keys = np.ravel_multi_index(columns, (1024, 1024, 1024, 3, 2**20), mode="wrap")
-    rows, across = (
-        ((own + 0.5) * side / count).astype(int)
-        for own, side, count in zip(at, view.pixels.shape, seen.mesh.shape, strict=False)
-    )
+    steps = np.divide(view.pixels.shape[:2], seen.mesh.shape)
+    rows, across = ((np.transpose(at) + 0.5) * steps).astype(int).T
     return keys, seen.mesh[at], view.pixels[rows, across]

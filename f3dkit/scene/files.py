@@ -20,7 +20,7 @@ from f3dkit.scene.room import Plane, Room, room_of
 from f3dkit.scene.scene import Projection, ScaleSource, Scene, SceneWarning
 from f3dkit.scene.shape_arrays import ID_FIELD, read_shapes, shape_arrays, voxel_ids
 from f3dkit.scene.support import read_supports, support_fields
-from f3dkit.scene.view_fields import photo_arrays, read_camera, read_photo, read_views, view_fields
+from f3dkit.scene.view_fields import is_scenes_own, photo_arrays, read_camera, read_photo, read_views, view_fields
 
 FORMAT_VERSION = 1
 
@@ -89,12 +89,12 @@ def read_scene(json_path: Path, needs_arrays: bool) -> Scene:
         if not needs_arrays and not npz_path.exists():
             return _scene(document, None)
         with np.load(npz_path, allow_pickle=False) as file:
-            return _scene(document, dict(file))
+            return _scene(document, file)
     except (OSError, BadZipFile, EOFError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{json_path} and its .npz can't be read as a scene: {explain(error)}") from error
 
 
-def _scene(document: dict[str, Any], arrays: dict[str, np.ndarray] | None) -> Scene:
+def _scene(document: dict[str, Any], arrays: Mapping[str, np.ndarray] | None) -> Scene:
     """`arrays` are the NPZ's, if there is one."""
     rows, optional = document["objects"], _OPTIONAL_FIELDS.validate_python(document)
     planes = optional.get("planes", ())
@@ -128,7 +128,7 @@ def _scene(document: dict[str, Any], arrays: dict[str, np.ndarray] | None) -> Sc
         scale_source=optional.get("scale_source", "estimated"),
         projection=projection,
         views=views,
-        pixels=views[0].pixels if views else read_photo(arrays),
+        pixels=next((view.pixels for view in views if is_scenes_own(view)), read_photo(arrays)),
     )
 
 

@@ -94,14 +94,14 @@ def _stored_rows(
             raise ValueError(f"the arrays voxels and {ID_FIELD} differ in length")
         return matching_rows([row.get(ID_FIELD) for row in rows], ids)
     # Earlier releases and other programs write no ids. An object that has kept its size is still known by that.
-    sources = matching_rows(size_m.tolist(), file.get("size", file.get("voxel_extent", np.zeros(0))).tolist())
-    if None not in sources:
-        return sources
-    if len(rows) != len(voxels) or any(source not in (None, row) for row, source in enumerate(sources)):
-        raise ValueError(
-            f"it can't be told which of the .npz's {len(voxels)} grids are those of its {len(rows)} objects"
-        )
-    return list(range(len(rows)))
+    stored_sizes = file.get("size", file.get("voxel_extent", np.zeros(0)))[: len(voxels)].tolist()
+    sources = matching_rows(size_m.tolist(), stored_sizes)
+    # One that has an unknown size, or that of an object which is still in its place, was only resized.
+    if len(rows) == len(voxels) and all(source is None or sources[source] == source for source in sources):
+        return list(range(len(rows)))
+    if None in sources:
+        raise ValueError(f"it is unclear which of the .npz's {len(voxels)} grids belong to its {len(rows)} objects")
+    return [row if stored_sizes.count(size) == 1 else None for row, size in zip(sources, size_m.tolist(), strict=True)]
 
 
 def voxel_ids(voxels: np.ndarray) -> np.ndarray:

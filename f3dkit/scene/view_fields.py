@@ -68,6 +68,11 @@ def read_views(rows: object, camera: Camera, file: Mapping[str, np.ndarray]) -> 
     return tuple(map(View, names, cameras, poses, photos, strict=True))
 
 
+def is_scenes_own(view: View) -> bool:
+    """Whether it was taken by the scene's camera. A scan's first view was, unless the list has been edited."""
+    return np.allclose(view.T_scene_camera, np.eye(4), atol=_POSE_TOLERANCE)
+
+
 def read_photo(file: Mapping[str, np.ndarray], key: str = _PHOTO) -> np.ndarray | None:
     if key not in file:
         return None

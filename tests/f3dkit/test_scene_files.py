@@ -60,6 +60,22 @@ def test_objects_keep_their_grids_when_others_are_deleted_or_reordered(tmp_path,
     np.testing.assert_array_equal(objects.voxel_extent_m, scene.objects.voxel_extent_m[order])
 
 
+def test_without_ids_an_equal_size_never_gives_an_object_anothers_grid(tmp_path):
+    def without_ids(document):
+        for row in document["objects"]:
+            del row["voxels_id"]
+        return document["objects"]
+
+    def resize(document):
+        without_ids(document)[0]["size"] = document["objects"][1]["size"]
+
+    scene = scene_of()
+    np.testing.assert_array_equal(edited(scene, tmp_path, resize).objects.voxels, scene.objects.voxels)
+    scene.objects.size_m[0] = scene.objects.size_m[1]
+    voxels = edited(scene, tmp_path, lambda document: without_ids(document).pop(0)).objects.voxels
+    assert (voxels[0] == 1).all() and (voxels[1:] == scene.objects.voxels[2:]).all()
+
+
 def test_an_added_object_and_those_beside_another_scenes_arrays_are_boxes(tmp_path):
     objects = edited(scene_of(), tmp_path, lambda document: document["objects"][1].pop("voxels_id")).objects
     assert (objects.voxels == 1).all((1, 2, 3)).tolist() == [False, True, False, False]
@@ -96,6 +112,8 @@ def test_a_scans_views_come_back_with_their_own_photos(tmp_path):
         assert (view.file, view.camera) == (saved.file, saved.camera)
         np.testing.assert_array_equal(view.T_scene_camera, saved.T_scene_camera)
         np.testing.assert_allclose(view.pixels.astype(int), saved.pixels, atol=3)
+    assert loaded.pixels is loaded.views[0].pixels
+    assert edited(scan, tmp_path, lambda document: document["views"].pop(0)).pixels is None
     (tmp_path / "a.npz").unlink()
     assert [view.pixels for view in Scene.load(tmp_path / "a.json", needs_arrays=False).views] == [None, None]
 
