@@ -55,6 +55,8 @@ export class Floor {
   /** The same, at this one scale. */
   search(size) {
     if (this.plan.height_m !== null && size[1] > this.plan.height_m) return { verdict: "no", places: [] };
+    // In an open room, a wall that isn't seen only joins two others along the line of sight.
+    const walls = this.plan.walls.filter((wall) => this.plan.closed || seenLength(wall) > this.touchM);
     for (const [verdict, region] of [
       ["fits", this.seen],
       ["unknown", this.inside],
@@ -63,9 +65,7 @@ export class Floor {
         region.covers(
           new Rectangle(place.centre, place.heading, size[0] - 2 * this.touchM, size[2] - 2 * this.touchM),
         ) && this.trial(size, place).state !== "blocked";
-      const againstWalls = this.plan.walls
-        .flatMap((wall) => runsAlong(wall, size, holds))
-        .sort((a, b) => b.play - a.play);
+      const againstWalls = walls.flatMap((wall) => runsAlong(wall, size, holds)).sort((a, b) => b.play - a.play);
       const places = againstWalls.length ? againstWalls : this.#inTheOpen(region, holds);
       if (places.length) return { verdict, places };
     }
@@ -86,6 +86,7 @@ export class Floor {
   }
 }
 
+const seenLength = ({ length_m, unseen_m }) => unseen_m.reduce((left, [start, end]) => left - (end - start), length_m);
 const wallHeading = ({ ends_m: [left, right] }) => headingOf([right[0] - left[0], right[1] - left[1]]);
 
 /** The middle of each stretch along which the box can slide with its back to the wall. */

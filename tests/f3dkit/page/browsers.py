@@ -67,6 +67,7 @@ class Browser:
     def click(self, target):
         """A place, or a selector."""
         if isinstance(target, str):
+            self.settle()  # typing may yet scroll its field into view
             self.ask(target, "it.scrollIntoView({block: 'center'}) ?? null")
             target = self.box(target).mean(0)
         self.drag([target])

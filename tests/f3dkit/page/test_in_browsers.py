@@ -81,6 +81,8 @@ def plan_a_room(browser, page, folder, size):
     assert browser.text("#chosen").startswith("Fits here")
     browser.drag([in_plan(browser, 0, 3.7), in_plan(browser, 0.5, 4), in_plan(browser, 0.8, 4.3)])
     assert browser.text("#chosen") == "Collides It hits desk-2."
+    browser.click(in_plan(browser, -1.5, 4.2))
+    assert browser.text("#chosen") == "Collides It is in the way of door-4."
     browser.click(in_plan(browser, 2.5, -0.3))
     assert browser.text("#chosen").startswith("Unknown")
 
@@ -120,6 +122,11 @@ def test_the_whole_room_shows_cannot_be_lost_and_comes_back(chromium, page):
         chromium.page.mouse.move(*middle)
         chromium.page.mouse.wheel(0, 100 * notches)
         assert room_pixels(chromium).mean() > 0.05 and differs(chromium.picture(ORBIT), home).mean() > 0.05
+    chromium.click("#orbit-figure .reset")
+    assert not differs(chromium.picture(ORBIT), home).any()
+    chromium.drag([middle, np.add(middle, (0, -450))])
+    red, _, blue = np.moveaxis(chromium.picture(ORBIT), -1, 0)
+    assert (blue - red > 30).sum() > 100, "the grid shows only from above"
     chromium.click("#orbit-figure .reset")
     assert not differs(chromium.picture(ORBIT), home).any()
 
@@ -293,3 +300,11 @@ def test_scenes_without_a_room_or_furniture_open(chromium, tmp_path):
         chromium.click("#find-place")
         assert chromium.ask("#chosen .verdict", "it.textContent") in ("Fits here", "Unknown", "Collides")
         assert room_pixels(chromium).mean() > 0.1
+
+
+def test_the_tools_work_without_webgl(chromium, page, tmp_path):
+    refusal = "<script>HTMLCanvasElement.prototype.getContext = () => null</script><main>"
+    (path := tmp_path / "a.html").write_text(page.read_text("utf-8").replace("<main>", refusal, 1), "utf-8")
+    chromium.open(path)
+    chromium.click(in_plan(chromium, *CHAIR[:2]))
+    assert chromium.text("#chosen").startswith("chair-1") and "can't draw in 3D" in chromium.text(".notes")

@@ -13,6 +13,7 @@ const TURN_DEG = 15;
 const STRAY_M = 1; // how far its middle may leave the scene
 const TITLES = { free: "Fits here", unknown: "Unknown", blocked: "Collides" };
 const REASONS = { free: "It stands on free floor.", unknown: "No photo shows all the floor under it." };
+const LIMITS = { ceiling: "is taller than the room", outside: "is outside the room" };
 const FAILURES = {
   no: "No place in the room was found for it.",
   unknown: "No place was found for it on floor that a photo shows. Whether it fits elsewhere is unknown.",
@@ -77,7 +78,7 @@ export class TrialBoxTool {
 
   answer({ box }) {
     const { state, blockers } = this.#trial();
-    const reason = REASONS[state] ?? `It ${new Intl.ListFormat("en").format(blockers.map(blockerText))}.`;
+    const reason = REASONS[state] ?? blockersText(blockers);
     const verdict = element("p", {}, element("b", { className: `verdict ${state}` }, TITLES[state]), ` ${reason}`);
     return [verdict, this.#search?.box === box && element("p", {}, searchText(this.#search))];
   }
@@ -158,9 +159,14 @@ export class TrialBoxTool {
   }
 }
 
-function blockerText({ name, index, isWay }) {
-  if (index === undefined) return name === "ceiling" ? "is taller than the room" : "is outside the room";
-  return isWay ? `is in the way of ${name}` : `hits ${name}`;
+/** Such as "It hits bed-1 and wall-2. It is in the way of door-3." */
+function blockersText(blockers) {
+  const sentence = ([lead, own]) => {
+    const names = own.filter(({ index }) => index !== undefined).map(({ name }) => name);
+    return `It ${[lead, new Intl.ListFormat("en").format(names)].join(" ").trim()}.`;
+  };
+  const leadOf = ({ name, index, isWay }) => (index === undefined ? LIMITS[name] : isWay ? "is in the way of" : "hits");
+  return Object.entries(Object.groupBy(blockers, leadOf)).map(sentence).join(" ");
 }
 
 function searchText({ verdict, places, number, isSure }) {
