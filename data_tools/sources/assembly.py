@@ -1,21 +1,26 @@
 """From a dataset's meshes and transforms to our models and houses."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 import shapely
 from scipy.linalg import polar
 
-from data_tools.frames import transform, wxyz_from_matrix
+from data_tools.frames import matrix_from_wxyz, transform, wxyz_from_matrix
 from data_tools.houses import House, HouseInfo, Model, ModelInfo, Placement, Room, Shot, model_size
 from data_tools.meshes import Material, Mesh, join
 from data_tools.settings import Split
 from data_tools.sources.items import Reading
-from data_tools.taxonomy import category_by_size
+from data_tools.sources.notes import Doubt
+from data_tools.sources.posture import wrong_posture
+from data_tools.sources.sizes import is_life_sized, sides_text
+from data_tools.taxonomy import ALL_CLASSES, TAXONOMY, category_by_size
 
 DEFAULT_ROOM_HEIGHT_M = 2.6
 _MAX_PLACEMENTS = 2**16 - 2  # instance maps have 16 bits
+_ROOM_HEIGHT_M = (1.2, 15.0)  # of the tallest room, unless the house is in other units
+_UPRIGHT_COSINE = 0.7
 _NOTHING = Mesh.of(np.zeros((0, 3)), np.zeros((0, 3)), Material())
 
 
@@ -43,6 +48,13 @@ def imported_model(
         auxiliary=auxiliary,
     )
     return Model(info, unit_mesh)
+
+
+def note_posture(model: Model, subject: object, reading: Reading) -> Model:
+    """It is stored as it is, since a house may stand it up."""
+    if posture := wrong_posture(model.info.class_among(ALL_CLASSES), model.mesh, model.info.size_m):
+        reading.note("up axis", f"of {subject}", Doubt(str(posture)))
+    return model
 
 
 def placement_of(model_id: str, T_world_model: np.ndarray) -> Placement:
@@ -123,7 +135,26 @@ class HouseBuilder:
             shots=tuple(shots or ()),
             place_cameras=place_cameras,
         )
+        for kind, cause in self._doubts(info):
+            self._reading.note(kind, f"of the house {info.id}", Doubt(cause))
         return House(info, shell)
+
+    def _doubts(self, house: HouseInfo) -> Iterator[tuple[str, str]]:
+        if not self.shell:
+            yield "layout", "it has no floors, walls or ceilings, so its furniture stands in the open"
+        elif not _ROOM_HEIGHT_M[0] <= (tallest := max(room.height_m for room in house.rooms)) <= _ROOM_HEIGHT_M[1]:
+            yield "units", f"its tallest room is {tallest:.3g} m high"
+        infos = self._reading.library.infos
+        classed = [(infos[p.model_id].category, p) for p in house.placements if p.model_id in infos]
+        classed = [(category, placement) for category, placement in classed if category in TAXONOMY]
+        odd = [
+            f"a {name} of {sides_text(p.size_m)}" for name, p in classed if not is_life_sized(name, np.array(p.size_m))
+        ]
+        if odd:
+            yield "sizes", f"{len(odd)} of its objects are not life-sized, such as {odd[0]}"
+        tilted = [p for _, p in classed if matrix_from_wxyz(np.array(p.rotation_wxyz))[1, 1] < _UPRIGHT_COSINE]
+        if tilted and 2 * len(tilted) >= len(classed):
+            yield "up axis", f"{len(tilted)} of its {len(classed)} pieces of furniture are not upright"
 
     def _paint_index(self, material: Material) -> int:
         key = (material.colour, None if material.texture is None else material.texture.tobytes())

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from data_tools.errors import explain
 from data_tools.houses import House, Model
+from data_tools.sources.notes import Doubt, Harmless
 from data_tools.store.houses import ModelLibrary
 from data_tools.store.views import EncodedView
 
@@ -16,20 +17,29 @@ _MAY_BE_ABSENT = ("model", "texture", "annotation")  # from a partial copy
 
 
 class Problem(BaseModel, frozen=True):
-    """Something that was skipped."""
+    """Something that was skipped, or stored in spite of a doubt."""
 
     kind: str
     subject: str
     cause: str
-    failed: bool  # False if it is merely absent
+    failed: bool  # False if it is merely absent, or harmless
+    is_doubt: bool = False
 
     @classmethod
     def of(cls, kind: str, subject: object, error: Exception) -> Problem:
-        absent = isinstance(error, FileNotFoundError) and kind in _MAY_BE_ABSENT
-        return cls(kind=kind, subject=str(subject), cause=explain(error), failed=not absent)
+        is_absent = isinstance(error, FileNotFoundError) and kind in _MAY_BE_ABSENT
+        failed = not (is_absent or isinstance(error, Harmless | Doubt))
+        return cls(
+            kind=kind, subject=str(subject), cause=explain(error), failed=failed, is_doubt=isinstance(error, Doubt)
+        )
 
     def __str__(self) -> str:
         return f"{self.kind} {self.subject}: {self.cause}"
+
+
+class Problems(list[Problem]):
+    def note(self, kind: str, subject: object, error: Exception) -> None:
+        self.append(Problem.of(kind, subject, error))
 
 
 @dataclass(frozen=True)
@@ -38,10 +48,10 @@ class Reading:
 
     name: str  # the id to give a house or photo
     library: ModelLibrary  # for houses: every imported model
-    problems: list[Problem] = field(default_factory=list)
+    problems: Problems = field(default_factory=Problems)
 
     def note(self, kind: str, subject: object, error: Exception) -> None:
-        self.problems.append(Problem.of(kind, subject, error))
+        self.problems.note(kind, subject, error)
 
     @contextmanager
     def skipping(self, kind: str, subject: object) -> Iterator[None]:

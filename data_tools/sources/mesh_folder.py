@@ -1,82 +1,82 @@
-"""A user's own meshes, in one folder per class, with optional catalog.toml files that state units and axes."""
+"""A user's own catalogue: meshes in one folder per class, and Sweet Home 3D libraries."""
 
-import logging
-import re
-import tomllib
 from functools import partial
 from pathlib import Path
-from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, Field, field_validator, model_validator
 
 from data_tools.errors import InputError, explain
-from data_tools.frames import transform
 from data_tools.houses import Model, ModelInfo, model_size
+from data_tools.meshes import Mesh
 from data_tools.seeding import digest
 from data_tools.sources.catalog import Entry
-from data_tools.sources.mesh_files import MESH_SUFFIXES, read_mesh
-from data_tools.sources.trees import Disk, file_checksum
+from data_tools.sources.conventions import CONVENTIONS_FILE, CONVENTIONS_NAMES, Conventions, conventions_for
+from data_tools.sources.mesh_files import (
+    COMPANION_SUFFIXES,
+    MESH_SUFFIXES,
+    OTHER_MODEL_SUFFIXES,
+    read_mesh_and_contents,
+    unreadable_format,
+)
+from data_tools.sources.notes import Doubt, Harmless, Note, unnoted
+from data_tools.sources.posture import wrong_posture
+from data_tools.sources.sh3f import list_library
+from data_tools.sources.sizes import is_life_sized
+from data_tools.sources.trees import Disk, file_checksum, files_under
 from data_tools.synth.roles import catalogue_role, is_held_out
-from data_tools.taxonomy import PAPER_CLASSES, classify
+from data_tools.taxonomy import PAPER_CLASSES, TAXONOMY, class_named, classify
 
-CONVENTIONS_FILE = "catalog.toml"
-CONVENTIONS_NAMES = re.compile(r"catalog(ue)?\.toml(\.txt)?", re.IGNORECASE)  # Notepad adds .txt unseen
-METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
-_LONGEST_SIDE_M = (0.25, 6.0)  # furniture outside this range is in other units than stated
-_ASSET_SUFFIXES = (".mtl", ".png", ".jpg", ".jpeg", ".bmp", ".tga", ".webp")
+_MAX_SIDE_M = 6.0  # of anything in the taxonomy
 _FOLDER_NAMES = {"tv": "television", "couch": "sofa", "couche": "sofa", "armchair": "chair"}
-log = logging.getLogger(__name__)
-
-Axis = Literal["+x", "-x", "+y", "-y", "+z", "-z"]
 
 
-class Conventions(BaseModel, frozen=True, extra="forbid"):
-    units: Literal["m", "cm", "mm", "in", "ft"] = "m"
-    up: Axis = "+y"
-    front: Axis = "+z"
-    credit: str = Field("", exclude=True)  # the maker and the licence, which change no model
+def list_folder(
+    root: Path, stated: dict[str, str], classes: tuple[str, ...] = PAPER_CLASSES, note: Note = unnoted
+) -> list[Entry]:
+    """`stated` gives units, up or front for the files that no catalog.toml covers.
 
-    @field_validator("units", "up", "front", mode="before")
-    @classmethod
-    def _tidy(cls, value: object) -> str:
-        text = str(value).strip().lower()
-        return f"+{text}" if text in ("x", "y", "z") else text
-
-    @model_validator(mode="after")
-    def _axes_differ(self) -> Self:
-        if self.up[1] == self.front[1]:
-            raise ValueError(f"up ({self.up}) and front ({self.front}) must be different axes; state both")
-        return self
-
-    def T_object_file(self) -> np.ndarray:
-        up, front = (np.eye(3)["xyz".index(axis[1])] * int(f"{axis[0]}1") for axis in (self.up, self.front))
-        return transform(np.array([np.cross(up, front), up, front]) * METRES_PER_UNIT[self.units], np.zeros(3))
-
-
-def list_folder(root: Path, stated: dict[str, str], classes: tuple[str, ...] = PAPER_CLASSES) -> list[Entry]:
-    """`stated` gives units, up or front for the files that no catalog.toml covers."""
-    entries, others = [], set()
-    files = [path for path in sorted(root.rglob("*")) if path.is_file() and not _is_hidden(path.relative_to(root))]
-    assets = digest([file_checksum(path) for path in files if path.suffix.lower() in _ASSET_SUFFIXES])
+    Every visible file is an entry, a model's companion or a conventions file, or else `note` is told of it.
+    """
+    files, libraries, meshes = sorted(files_under(root, note)), list[Entry](), list[Entry]()
+    companions = digest([_checksum(path) for path in files if path.suffix.lower() in COMPANION_SUFFIXES])
     conventions_files = [path for path in files if CONVENTIONS_NAMES.fullmatch(path.name)]
-    for path in (path for path in files if path.suffix.lower() in MESH_SUFFIXES):
-        parts = path.relative_to(root).parts
-        if len(parts) == 1:
-            raise InputError(f"{path} is in no class folder. Move it into one of: {', '.join(classes)}, clutter.")
-        conventions = conventions_for(path, conventions_files, stated)
-        model_id, category = f"folder/{root.resolve().name}/{'/'.join(parts)}", _category(parts[0])
-        if classify(category, "", classes) not in (*classes, "clutter"):
-            others.add(parts[0])
-        checksum = digest(model_id, conventions.model_dump(), file_checksum(path), assets)
-        entries.append(Entry(str(path), checksum, partial(_read_model, root, path, model_id, category, conventions)))
-    if others:
-        log.warning("%s: used as clutter, not being one of the classes: %s", root, ", ".join(sorted(others)))
-    return entries
+    readable_stems = {path.with_suffix("") for path in files if path.suffix.lower() in MESH_SUFFIXES}
+    clutter_folders = set()
+    for path in files:
+        suffix, parts = path.suffix.lower(), path.relative_to(root).parts
+        if suffix == ".sh3f":
+            try:
+                libraries += list_library(path, note)
+            except InputError as error:
+                libraries.append(Entry.refused(str(path), str(error)))
+        elif suffix in MESH_SUFFIXES and len(parts) == 1:
+            advice = f"Move it into one of: {', '.join(classes)}, clutter."
+            meshes.append(Entry.refused(str(path), f"{path} is in no class folder. {advice}"))
+        elif suffix in MESH_SUFFIXES:
+            conventions = conventions_for(path, conventions_files, stated)
+            model_id, category = f"folder/{root.resolve().name}/{'/'.join(parts)}", _category(parts[0])
+            if classify(category, "", classes) not in (*classes, "clutter"):
+                clutter_folders.add(parts[0])
+            checksum = digest(model_id, conventions.model_dump(exclude_unset=True), _checksum(path), companions)
+            meshes.append(Entry(str(path), checksum, partial(_read_model, root, path, model_id, category, conventions)))
+        elif suffix in OTHER_MODEL_SUFFIXES and path.with_suffix("") in readable_stems:
+            note("file", path, Harmless("the model of that name is read from another format"))
+        elif suffix in OTHER_MODEL_SUFFIXES:
+            meshes.append(Entry.refused(str(path), f"{path} can't be read as a model: {unreadable_format(suffix)}"))
+        elif suffix not in COMPANION_SUFFIXES and path not in conventions_files:
+            note("file", path, Harmless(f"it is not one of {', '.join(MESH_SUFFIXES)} and .sh3f"))
+    if clutter_folders:
+        cause = f"used as clutter, not being one of the classes: {', '.join(sorted(clutter_folders))}"
+        note("folders", f"in {root}", Doubt(cause))
+    return libraries + meshes
 
 
-def _is_hidden(path: Path) -> bool:
-    return any(part.startswith((".", "__MACOSX")) for part in path.parts)
+def _checksum(path: Path) -> str:
+    """Reading a file that can't be opened will say why."""
+    try:
+        return file_checksum(path) if path.is_file() else ""
+    except OSError as error:
+        return explain(error)
 
 
 def _category(folder_name: str) -> str:
@@ -85,29 +85,12 @@ def _category(folder_name: str) -> str:
     return singular if singular in PAPER_CLASSES else name
 
 
-def conventions_for(path: Path, files: list[Path], stated: dict[str, str]) -> Conventions:
-    """The file nearest to the mesh wins, key by key."""
-    values, origin = dict(stated), "--units, --up and --front"
-    try:
-        for file in sorted(files, key=lambda file: len(file.parts)):
-            if file.parent in path.parents:
-                origin = str(file)
-                values |= tomllib.loads(file.read_text(encoding="utf-8-sig"))
-        return Conventions.model_validate(values)
-    except UnicodeDecodeError as error:
-        raise InputError(f"{origin} is not UTF-8 text. Save it as UTF-8.") from error
-    except ValueError as error:
-        raise InputError(f"{origin}: {explain(error)}") from error
-
-
-def _read_model(root: Path, path: Path, model_id: str, category: str, conventions: Conventions) -> Model:
-    mesh = read_mesh(Disk(root), path.relative_to(root).as_posix())
-    unit_mesh, size_m = mesh.moved(conventions.T_object_file()).in_unit_box()
-    if category in PAPER_CLASSES and not _LONGEST_SIDE_M[0] <= size_m.max() <= _LONGEST_SIDE_M[1]:
-        raise InputError(
-            f"{path} would be a {category} {size_m.max():.3g} m long, read in {conventions.units}. "
-            f"State its units with --units or in {CONVENTIONS_FILE}."
-        )
+def _read_model(root: Path, path: Path, model_id: str, category: str, conventions: Conventions, note: Note) -> Model:
+    mesh, contents = read_mesh_and_contents(Disk(root), path.relative_to(root).as_posix(), note)
+    unit_mesh, size_m = mesh.moved(conventions.T_object_mesh(contents)).in_unit_box()
+    kind = class_named(category) or category
+    _check_size(path, kind, size_m, None if contents.states_units else conventions.units, note)
+    _check_posture(path, kind, unit_mesh, size_m, conventions, note)
     info = ModelInfo(
         id=model_id,
         category=category,
@@ -117,3 +100,27 @@ def _read_model(root: Path, path: Path, model_id: str, category: str, convention
         held_out=category in PAPER_CLASSES and is_held_out(unit_mesh),
     )
     return Model(info, unit_mesh)
+
+
+def _check_size(path: Path, kind: str, size_m: np.ndarray, units: str | None, note: Note) -> None:
+    """`units` is None if the file states its own."""
+    if is_life_sized(kind, size_m) and not (kind in TAXONOMY and size_m.max() > _MAX_SIDE_M):
+        return
+    advice = f"read in {units}. State its units with --units or in {CONVENTIONS_FILE}."
+    cause = f"{size_m.max():.4g} m long, {advice if units else 'in the units that the file states.'}"
+    if kind == "clutter" and size_m.max() < 1:  # it may really be that small
+        note("size", f"of {path}", Doubt(f"it is {cause}"))
+    else:
+        raise InputError(f"{path} would be a {kind} {cause}")
+
+
+def _check_posture(
+    path: Path, kind: str, unit_mesh: Mesh, size_m: np.ndarray, conventions: Conventions, note: Note
+) -> None:
+    """A model whose up axis the user has stated is never refused."""
+    if (posture := wrong_posture(kind, unit_mesh, size_m)) is None:
+        return
+    advice = f"State its axes with --up and --front, or in {CONVENTIONS_FILE}"
+    if posture.is_certain and "up" not in conventions.model_fields_set:
+        raise InputError(f"{path}: {posture}. {advice}: its up may be {posture.up}, or +y to keep it as it is.")
+    note("up axis", f"of {path}", Doubt(f"{posture}, read with {conventions.up} up. {advice}"))

@@ -1,6 +1,5 @@
 """Sweet Home 3D furniture libraries (.sh3f)."""
 
-import zlib
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count, takewhile
@@ -16,13 +15,17 @@ from data_tools.houses import Model, ModelInfo, model_size
 from data_tools.meshes import Mesh
 from data_tools.seeding import digest
 from data_tools.sources.catalog import Entry
-from data_tools.sources.mesh_files import Note, read_mesh, unnoted
+from data_tools.sources.mesh_files import read_mesh
 from data_tools.sources.names import first_match
+from data_tools.sources.notes import Doubt, Harmless, Note, unnoted
+from data_tools.sources.sh3f_colours import with_default_colours
+from data_tools.sources.sizes import contradicts, sides_text
 from data_tools.sources.trees import Archive
 from data_tools.synth.roles import catalogue_role, is_held_out
 from data_tools.taxonomy import PAPER_CLASSES, category_by_size
 
 _CATALOGUE = "PluginFurnitureCatalog.properties"
+_SAME_PROPORTIONS = 0.03  # the relative difference between sides
 
 # A library's own categories are room types, so pieces are classified by name. The first match wins.
 _CATEGORIES = {
@@ -69,9 +72,10 @@ class Piece:
         category = category_of(name)
         return category_by_size(_PLAIN_NAMES.get(name, name), size_m.tolist()) if category == "other" else category
 
-    def _read(self) -> Model:
+    def _read(self, note: Note) -> Model:
         size_m, piece, library = self.size_m(), self.properties, self.library
-        unit_mesh = read_piece_mesh(open_archive(self.path, self.contents), piece["model"], piece.get("modelRotation"))
+        archive = open_archive(self.path, self.contents)
+        unit_mesh = read_piece_mesh(archive, piece["model"], piece.get("modelRotation"), size_m, note)
         category = category_of(piece["name"])
         description = f"{piece['name']} {piece.get('tags', '')} {piece.get('category', '')}"
         info = ModelInfo(
@@ -89,18 +93,18 @@ class Piece:
         return Model(info, unit_mesh)
 
 
-def list_library(path: Path) -> list[Entry]:
-    return [piece.entry for piece in list_pieces(path)]
+def list_library(path: Path, note: Note = unnoted) -> list[Entry]:
+    return [piece.entry for piece in list_pieces(path, note)]
 
 
-def list_pieces(path: Path) -> list[Piece]:
+def list_pieces(path: Path, note: Note = unnoted) -> list[Piece]:
     try:
         archive = Archive(path)
         if not archive.has(_CATALOGUE):
             raise InputError(f"{path} is not a furniture library: it has no {_CATALOGUE}")
         text, contents = archive.read(_CATALOGUE).decode("latin-1"), archive.checksum()
         properties = {key: value.strip() for key, value in javaproperties.loads(text).items()}
-    except (BadZipFile, zlib.error, OSError, ValueError) as error:
+    except (BadZipFile, OSError, ValueError) as error:
         raise InputError(f"{path} can't be read as a furniture library: {explain(error)}") from error
 
     pieces: dict[str, dict[str, str]] = {}
@@ -109,10 +113,12 @@ def list_pieces(path: Path) -> list[Piece]:
         pieces.setdefault(number, {})[name] = value
     library = pieces.pop("", {})
     library.setdefault("id", path.stem)
-    return [
-        Piece(path, contents, library, number, pieces[number])
-        for number in takewhile(pieces.__contains__, map(str, count(1)))
-    ]
+    numbers = list(takewhile(pieces.__contains__, map(str, count(1))))
+    for number in (number for number in pieces if number.isdecimal() and number not in numbers):
+        cause = f"the catalogue has no piece {len(numbers) + 1}, and Sweet Home 3D too stops there"
+        title = " ".join(filter(None, (pieces[number].get("name"), pieces[number].get("model"))))
+        note("piece", f"{number} ({title}) in {path}", Harmless(cause))
+    return [Piece(path, contents, library, number, pieces[number]) for number in numbers]
 
 
 def category_of(name: str, default: str = "other") -> str:
@@ -124,9 +130,15 @@ def open_archive(path: Path, _checksum: str) -> Archive:
     return Archive(path)
 
 
-def read_piece_mesh(archive: Archive, name: str, model_rotation: str | None, note: Note = unnoted) -> Mesh:
-    """In the unit box: the file's own units mean nothing."""
-    mesh = read_mesh(archive, name.lstrip("/"), note)
+def read_piece_mesh(archive: Archive, name: str, model_rotation: str | None, size_m: np.ndarray, note: Note) -> Mesh:
+    """In the unit box: the file's own units mean nothing, and it is stretched to `size_m`."""
+    name = name.lstrip("/")
+    mesh = with_default_colours(read_mesh(archive, name, note))
     if model_rotation:
         mesh = mesh.moved(transform(np.array(model_rotation.split(), float).reshape(3, 3), np.zeros(3)))
-    return mesh.in_unit_box()[0]
+    unit_mesh, extent = mesh.in_unit_box()
+    drawn_m = extent * np.linalg.norm(size_m) / np.linalg.norm(extent)
+    if contradicts(drawn_m, size_m) and np.allclose(drawn_m[[0, 2, 1]], size_m, _SAME_PROPORTIONS):
+        cause = f"it seems to be lying on its back: it is drawn as {sides_text(drawn_m)}, for {sides_text(size_m)}"
+        note("up axis", f"of {archive.label(name)}", Doubt(f"{cause}. It may need a modelRotation"))
+    return unit_mesh

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from data_tools.errors import InputError, explain
 from data_tools.settings import Settings, Split
-from data_tools.sources.items import Problem
+from data_tools.sources.items import Problems
+from data_tools.sources.notes import Harmless
 from data_tools.sources.trees import read_file, visible
 
 _NAMES: dict[str, Split] = {"train": "train", "training": "train", "test": "test", "testing": "test"}
@@ -29,15 +30,17 @@ class Splits:
         self._settings, self._path = settings, path
         self._stated = _read(path) if path else None
 
-    def assign(self, ids: list[str]) -> tuple[dict[str, Split], list[Problem]]:
+    def assign(self, ids: list[str]) -> tuple[dict[str, Split], Problems]:
         """A house that the file doesn't list is left out."""
         if self._stated is None:
-            return {name: self._settings.split_of(name) for name in ids}, []
+            return {name: self._settings.split_of(name) for name in ids}, Problems()
         listed = {name: self._stated[name.casefold()] for name in ids if name.casefold() in self._stated}
         if ids and not listed:
             raise InputError(f"{self._path} lists none of these houses. Their ids are like {ids[0]}.")
-        cause = f"it is not in {self._path}"
-        return listed, [Problem(kind="house", subject=n, cause=cause, failed=False) for n in ids if n not in listed]
+        problems = Problems()
+        for name in (name for name in ids if name not in listed):
+            problems.note("house", name, Harmless(f"it is not in {self._path}"))
+        return listed, problems
 
 
 def _read(path: Path) -> dict[str, Split]:

@@ -3,14 +3,16 @@
 import hashlib
 import os
 import posixpath
+import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from data_tools.seeding import digest
+from data_tools.sources.notes import Harmless, Note
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_ARCHIVE_BYTES = 2 * 2**30  # unpacked
@@ -82,8 +84,11 @@ class Archive(Tree):
             raise FileNotFoundError("it is not in the archive")
         entry = self.entries[_inner_name(name)]
         _check_size(entry.file_size, limit_bytes)
-        with self._zip.open(entry) as file:
-            return file.read(entry.file_size)  # no more than it declares
+        try:
+            with self._zip.open(entry) as file:
+                return file.read(entry.file_size)  # no more than it declares
+        except (BadZipFile, zlib.error, EOFError, RuntimeError) as error:  # the last, if it is encrypted
+            raise ValueError(f"its entry in the archive can't be unpacked: {error}") from error
 
     def has(self, name: str) -> bool:
         return _inner_name(name) in self.entries
@@ -116,6 +121,19 @@ def stamp(*paths: Path) -> str:
 def visible(paths: Iterable[Path]) -> list[Path]:
     """Sorted, without the hidden files that macOS leaves beside the real ones."""
     return sorted(path for path in paths if not path.name.startswith((".", "__MACOSX")))
+
+
+def files_under(root: Path, note: Note, follows_links: bool = True) -> Iterator[Path]:
+    """Visible files, in no order. Links to folders are followed at the top level only, as `Disk` allows."""
+    for folder, subfolders, names in root.walk(on_error=lambda error: note("folder", error.filename, error)):
+        subfolders[:] = [path.name for path in visible(map(Path, subfolders))]
+        for path in visible(folder / name for name in names):
+            if not path.is_dir():
+                yield path
+            elif follows_links and folder == root:
+                yield from files_under(path, note, follows_links=False)
+            else:
+                note("folder", path, Harmless("links to folders are followed at the top level only"))
 
 
 def _inner_name(name: str) -> str:

@@ -9,7 +9,9 @@ from typing import Any
 from data_tools.errors import InputError
 from data_tools.settings import RoomStyle, Settings
 from data_tools.sources.catalog import Entry
+from data_tools.sources.items import Problems
 from data_tools.sources.mesh_folder import list_folder
+from data_tools.sources.notes import Note, unnoted
 from data_tools.sources.sh3f import list_library
 from data_tools.steps.counts import count_houses
 from data_tools.steps.remembered import recall, stored_catalogue_jobs, without_user_folders
@@ -25,7 +27,7 @@ from data_tools.taxonomy import ALL_CLASSES, MISFIT, PAPER_CLASSES
 
 MODELS_PER_SHARD = 60
 HOUSES_PER_SHARD = 10
-_READER_VERSION = 2  # raise it with any change to how catalogues are read
+_READER_VERSION = 3  # raise it with any change to how catalogues are read
 # Basic rooms hold these too, as clutter.
 _BASIC_PROPS = ("door", "lamp", "nightstand", "picture", "plant", "rug", "stool", "wardrobe", "window")
 
@@ -51,10 +53,12 @@ def generate(
     seed: int | None = None,
     catalogs: Sequence[Path] | None = None,
     conventions: dict[str, str] | None = None,
+    note: Note = unnoted,
 ) -> None:
     """Make the workspace hold exactly these generated houses. It is unchanged if this raises.
 
-    Unreadable catalogue models are listed under "skipped" in the models' summary, unless none can be read.
+    Unreadable catalogue models are listed under "skipped" in the models' summary, unless none can be read, and what
+    the others lack under "warnings". `note` is told of the files that are no models.
     `conventions` may state "units", "up" and "front" for folders of meshes.
     A `seed` or `catalogs` of None keeps the workspace's; no catalogs, (), drops its catalogue models.
     """
@@ -63,7 +67,7 @@ def generate(
         listed = (
             without_user_folders(entry, path)
             for path in catalogs or ()
-            for entry in _list(path, chosen.conventions_of(path), settings.classes)
+            for entry in _list(path, chosen.conventions_of(path), settings.classes, note)
         )
         entries = list({entry.checksum: entry for entry in listed}.values())
         jobs = _builtin_jobs(chosen.seed, settings)
@@ -89,14 +93,8 @@ def generate(
         workspace.record(models, houses, settings=settings, generation=chosen)
 
 
-def _list(path: Path, conventions: dict[str, str], classes: tuple[str, ...]) -> list[Entry]:
-    """A library, or a folder of libraries and class folders."""
-    if path.is_dir():
-        libraries = sorted(file for file in path.rglob("*") if file.suffix.lower() == ".sh3f" and file.name[0] != ".")
-        entries = [entry for library in libraries for entry in list_library(library)]
-        entries += list_folder(path, conventions, classes)
-    else:
-        entries = list_library(path)
+def _list(path: Path, conventions: dict[str, str], classes: tuple[str, ...], note: Note) -> list[Entry]:
+    entries = list_folder(path, conventions, classes, note) if path.is_dir() else list_library(path, note)
     if not entries:
         raise InputError(f"{path} holds no models: no .sh3f pieces, and no mesh files in class folders.")
     return entries
@@ -126,13 +124,16 @@ def _write_builtin(families: tuple[furniture.Family, ...], seed: int, indices: l
 
 
 def _write_catalogue(entries: list[Entry], path: Path) -> None:
-    models, skipped = [], []
+    """The shard's notes are a string for each model that is skipped, and a record for each problem of the rest."""
+    models, notes = [], list[object]()
     for entry in entries:
+        problems = Problems()
         try:
-            models.append(entry.load())
+            models.append(entry.load(problems.note))
+            notes += [{"warning": str(problem)} for problem in dict.fromkeys(problems)]
         except InputError as error:
-            skipped.append(str(error))
-    write_models(path, models, skipped)
+            notes.append(str(error))
+    write_models(path, models, notes)
 
 
 def _write_houses(ids: list[str], settings: Settings, model_shards: tuple[Path, ...], path: Path) -> None:
@@ -152,12 +153,14 @@ def _count_models(shards: list[Path]) -> dict[str, Any]:
     if repeated := [name for name, count in Counter(info.id for info in infos).items() if count > 1]:
         raise InputError(f"Two catalogues hold different models named {repeated[0]}. Rename or leave out one of them.")
     from_catalogues = sum(not info.id.startswith("builtin/") for info in infos)
-    skipped = [reason for path in shards for reason in read_notes(path)]
+    notes = [note for path in shards for note in read_notes(path)]
+    skipped = [note for note in notes if isinstance(note, str)]
     if skipped and not from_catalogues:
-        raise InputError(f"No catalogue model could be used ({len(skipped)} tried). {skipped[0]}")
+        raise InputError("\n".join([f"No catalogue model could be used ({len(skipped)} tried).", *skipped]))
     return {
         "count": len(infos),
         "from_catalogues": from_catalogues,
         "skipped": skipped,
+        "warnings": [note["warning"] for note in notes if not isinstance(note, str)],
         "held_out": sum(info.held_out for info in infos),
     }

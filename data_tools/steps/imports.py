@@ -21,7 +21,7 @@ from data_tools.store.houses import open_library, read_houses, read_models, writ
 from data_tools.store.views import read_encoded_views, write_views
 from data_tools.store.workspace import Job, Plan, Workspace, batches
 
-VERSION = 2  # raise it with any change to a reader, so that importing again reads everything anew
+VERSION = 3  # raise it with any change to a reader, so that importing again reads everything anew
 
 
 @dataclass

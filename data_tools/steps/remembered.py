@@ -12,6 +12,7 @@ from data_tools.errors import InputError
 from data_tools.houses import Model
 from data_tools.settings import Settings
 from data_tools.sources.catalog import Entry
+from data_tools.sources.notes import Note
 from data_tools.store.files import damaged_shard
 from data_tools.store.houses import read_house_infos, read_model_infos
 from data_tools.store.workspace import Generation, Job, Workspace
@@ -61,9 +62,9 @@ def without_user_folders(entry: Entry, catalog: Path) -> Entry:
     return replace(entry, read=partial(_load_or_explain, entry.load, parent))
 
 
-def _load_or_explain(load: Callable[[], Model], parent: str) -> Model:
+def _load_or_explain(load: Callable[[Note], Model], parent: str, note: Note) -> Model:
     try:
-        return load()
+        return load(lambda kind, subject, error: note(kind, str(subject).replace(parent, "", 1), error))
     except InputError as error:
         raise InputError(str(error).removeprefix(parent)) from error
 

@@ -48,6 +48,7 @@ def generate(
     """
     if catalogs and no_catalogs:
         raise click.UsageError("Give --catalog or --no-catalogs, not both.")
+    from data_tools.sources.items import Problem
     from data_tools.steps import generate as step
     from data_tools.steps.counts import WorkspaceCounts
     from data_tools.steps.remembered import usual_room_count
@@ -59,7 +60,11 @@ def generate(
     settings = step.chosen_settings(workspace, changes)
     stated = {name: value for name, value in conventions.items() if value}
     rooms = rooms or usual_room_count(workspace, settings)
-    step.generate(workspace, settings, rooms, seed, catalogs if catalogs or no_catalogs else None, stated)
+
+    def warn(kind: str, subject: object, error: Exception) -> None:
+        click.echo(f"Warning: {Problem.of(kind, subject, error)}", err=True)
+
+    step.generate(workspace, settings, rooms, seed, catalogs if catalogs or no_catalogs else None, stated, warn)
     models, houses = workspace.summary("models"), workspace.summary("houses")
     click.echo(f"{models['count']} models: {models['from_catalogues']} from catalogues, {models['held_out']} held out")
     click.echo(f"{houses['count']} houses: {listing(houses['splits'])}")
@@ -68,6 +73,8 @@ def generate(
     click.echo(f"Rendering them will take about {size_text(houses['count'] * room_bytes(settings))} of disk.")
     if not houses["splits"]["test"] and settings.test_share:
         click.echo("No house fell in the test split, so `f3d evaluate --split test` needs more --rooms.", err=True)
+    for warning in models["warnings"] if catalogs else ():
+        click.echo(f"Warning: {warning}", err=True)
     if catalogs and (skipped := models["skipped"]):
         click.echo("\n".join(f"Skipped: {reason}" for reason in skipped), err=True)
         raise click.ClickException(f"{len(skipped)} catalogue model(s) were skipped. The rooms use the rest.")

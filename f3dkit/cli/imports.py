@@ -74,12 +74,14 @@ def _report(problems: list[Problem], root: Path) -> None:
     if not problems:
         return
     log_path = ledger.write("skipped.txt", "".join(f"{problem}\n" for problem in problems).encode(errors="replace"))
-    counts = Counter[str]()
-    for problem in sorted(problems, key=lambda problem: not problem.failed):
-        counts[problem.kind] += 1
-        if counts[problem.kind] <= _SHOWN:
-            click.echo(f"Skipped {problem}", err=True)
-    click.echo(f"Skipped: {', '.join(f'{count} {kind}(s)' for kind, count in counts.items())}, listed in {log_path}")
+    for is_doubt, lead, heading in ((False, "Skipped", "Skipped"), (True, "Warning:", "Stored with a warning")):
+        counts = Counter[str]()
+        for problem in sorted((p for p in problems if p.is_doubt == is_doubt), key=lambda p: not p.failed):
+            counts[problem.kind] += 1
+            if counts[problem.kind] <= _SHOWN:
+                click.echo(f"{lead} {problem}", err=True)
+        if counts:
+            click.echo(f"{heading}: {', '.join(f'{n} {kind}(s)' for kind, n in counts.items())}, listed in {log_path}")
     if failed := sum(problem.failed for problem in problems):
         raise click.ClickException(f"{failed} input(s) could not be read. The rest were imported.")
 

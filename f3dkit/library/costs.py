@@ -4,13 +4,12 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from data_tools.frames import turned_sizes
+from data_tools.sources.sizes import is_life_sized
 from data_tools.taxonomy import TAXONOMY
 from f3dkit.library.descriptors import ModelDescriptors, ObjectDescriptor
 from f3dkit.scene.library_model import Orientation
 
 _THIN_SHARE = 0.08  # of the diagonal, added to each side so that the thickness of a door or a rug counts little
-_LIFE_SIZE_FACTOR = 2.5  # how far outside its class's usual range the longest side may be
-_ANY_LONGEST_SIDE_M = (0.1, 4.0)  # for a class outside the taxonomy
 _USUAL_SIZE_COST = 0.15  # stands in where a model's real size is unknown
 
 
@@ -18,12 +17,6 @@ def orientations_of(category: str) -> list[Orientation]:
     """The model as it is comes first. Only a class with no front may be turned."""
     has_front = category not in TAXONOMY or TAXONOMY[category].symmetry == "none"
     return [Orientation(mirrored, turns) for turns in range(1 if has_front else 4) for mirrored in (False, True)]
-
-
-def is_life_sized(category: str, size_m: np.ndarray) -> np.ndarray:
-    """(N, 3) -> (N,). A model that isn't was drawn in other units than its library states."""
-    least_m, most_m = np.max(TAXONOMY[category].size_range_m, axis=0) if category in TAXONOMY else _ANY_LONGEST_SIDE_M
-    return (least_m / _LIFE_SIZE_FACTOR < size_m.max(1)) & (size_m.max(1) < most_m * _LIFE_SIZE_FACTOR)
 
 
 def distortions(models: ModelDescriptors, size_m: np.ndarray, orientations: list[Orientation]) -> np.ndarray:

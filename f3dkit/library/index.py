@@ -10,6 +10,8 @@ from data_tools.errors import InputError
 from data_tools.houses import Model
 from data_tools.meshes import Mesh
 from data_tools.seeding import digest
+from data_tools.sources.items import Problems
+from data_tools.sources.notes import Note, unnoted
 from data_tools.sources.trees import stamp
 from f3dkit.library.cache import Arrays, IndexCache
 from f3dkit.library.descriptors import ModelDescriptors, describe_model
@@ -19,7 +21,7 @@ from f3dkit.scene.mesh_arrays import mesh_arrays, read_unit_mesh
 
 MAX_TRIANGLES = 500_000  # a scene holds its models whole, and voxelizes each
 _MESH = "mesh_"  # starts the names of its arrays
-_VERSION = 1  # raise it with any change to how models are read or described
+_VERSION = 2  # raise it with any change to how models are read or described
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,7 @@ class Record:
     descriptors: ModelDescriptors | None = None
     credit: str = ""
     problem: str = ""
+    warnings: tuple[str, ...] = ()  # what a model that can be used lacks
 
 
 class Index:
@@ -51,15 +54,18 @@ class Index:
         return _read_model(listed).mesh
 
     def _new_record(self, listed: Listed) -> Record:
+        problems = Problems()
         try:
-            model = _read_model(listed)
+            model = _read_model(listed, problems.note)
         except InputError as error:
             if not isinstance(error.__cause__, OSError | MemoryError):  # those may pass with no change to the file
                 self._store(listed, {"problem": np.array(str(error))})
             return Record(problem=str(error))
         descriptors, credit = describe_model(model, self._encoder), model.info.credit.strip()
-        self._store(listed, {"credit": np.array(credit), **vars(descriptors), **mesh_arrays(model.mesh, _MESH)})
-        return Record(descriptors, credit)
+        warnings = tuple(map(str, dict.fromkeys(problems)))
+        texts = {"credit": np.array(credit), "warnings": np.array(warnings, str)}
+        self._store(listed, {**texts, **vars(descriptors), **mesh_arrays(model.mesh, _MESH)})
+        return Record(descriptors, credit, warnings=warnings)
 
     def _store(self, listed: Listed, arrays: Arrays) -> None:
         file_stamps = np.array(list(listed.file_stamps.items()), str)
@@ -77,11 +83,11 @@ def _current_record(file: Arrays) -> Record | None:
     if "problem" in file:
         return Record(problem=file["problem"].item())
     descriptors = ModelDescriptors(**{column.name: file[column.name] for column in fields(ModelDescriptors)})
-    return Record(descriptors, file["credit"].item())
+    return Record(descriptors, file["credit"].item(), warnings=tuple(file["warnings"].tolist()))
 
 
-def _read_model(listed: Listed) -> Model:
-    model = listed.entry.load()
+def _read_model(listed: Listed, note: Note = unnoted) -> Model:
+    model = listed.entry.load(note)
     if (count := len(model.mesh.faces)) > MAX_TRIANGLES:
         raise InputError(f"{listed.entry.label} has {count:,} triangles, and the limit is {MAX_TRIANGLES:,}")
     return model

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from data_tools.errors import InputError
+from data_tools.sources.sizes import is_life_sized
 from data_tools.taxonomy import ALL_CLASSES, class_named
 from f3dkit.export.summary import printable
-from f3dkit.library.costs import is_life_sized
 from f3dkit.library.descriptors import ModelDescriptors, ObjectDescriptor, describe_object
 from f3dkit.library.encoder import Dinov2, Encoder
 from f3dkit.library.index import Index
@@ -40,6 +40,7 @@ class Library:
         records = dict(zip(listing.models, index.records(listing.models), strict=True))
         self.unclassed = listing.unclassed
         self.unreadable = listing.problems + [record.problem for record in records.values() if record.problem]
+        self.warnings = [warning for record in records.values() for warning in record.warnings]
 
         self.names: dict[str, list[str]] = {}  # by class
         rows = defaultdict(list)
@@ -120,6 +121,8 @@ class Library:
         notes = [
             *(f"Left out: {problem}" for problem in self.unreadable[:_NAMED]),
             _counted("More that can't be read", self.unreadable[_NAMED:], named=0),
+            *(f"Warning: {warning}" for warning in self.warnings[:_NAMED]),
+            _counted("More warnings", self.warnings[_NAMED:], named=0),
             _counted("Left out, since neither folder nor name tells a class", self.unclassed),
             _counted("Not life-sized, so chosen without regard to size; state units in catalog.toml", unsized),
         ]

@@ -1,8 +1,5 @@
 """What a library holds, found without reading any mesh."""
 
-import json
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -11,16 +8,17 @@ from data_tools.errors import InputError, explain
 from data_tools.houses import Model, ModelInfo, model_size
 from data_tools.seeding import digest
 from data_tools.sources.catalog import Entry
-from data_tools.sources.mesh_files import MESH_SUFFIXES, read_mesh
-from data_tools.sources.mesh_folder import CONVENTIONS_NAMES, Conventions, conventions_for
+from data_tools.sources.conventions import CONVENTIONS_NAMES, Conventions, conventions_for
+from data_tools.sources.mesh_files import MESH_SUFFIXES, OTHER_MODEL_SUFFIXES, read_mesh_and_contents
+from data_tools.sources.notes import Doubt, Note
+from data_tools.sources.posture import wrong_posture
 from data_tools.sources.sh3f import list_pieces
-from data_tools.sources.trees import Disk, stamp, visible
+from data_tools.sources.sizes import is_life_sized
+from data_tools.sources.trees import Disk, files_under, stamp
 from data_tools.taxonomy import classify
 from f3dkit.library.naming import class_of_file
 
 _SWEET_HOME = ".sh3f"
-_OTHER_MODEL_SUFFIXES = (".3dm", ".3ds", ".blend", ".fbx", ".gltf", ".max", ".skp", ".step", ".stp", ".usdz", ".zip")
-_GLB_HEADER_BYTES = 20  # ending with the length and the type of the JSON that follows
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +36,9 @@ class Listing:
     unclassed: list[str] = field(default_factory=list)  # names
     problems: list[str] = field(default_factory=list)  # sentences, each about one file
 
+    def note(self, kind: str, subject: object, error: Exception) -> None:
+        self.problems.append(f"{kind} {subject}: {explain(error)}")
+
 
 def list_models(library: Path, classes: tuple[str, ...]) -> Listing:
     listing = Listing()
@@ -53,7 +54,7 @@ def list_models(library: Path, classes: tuple[str, ...]) -> Listing:
 
 
 def _list_folder(root: Path, classes: tuple[str, ...], listing: Listing) -> None:
-    files, library_name = sorted(_files_under(root, listing)), root.resolve().name
+    files, library_name = sorted(files_under(root, listing.note)), root.resolve().name
     conventions_files = [path for path in files if CONVENTIONS_NAMES.fullmatch(path.name) and path.is_file()]
     conventions_in = cache(lambda folder: conventions_for(folder / "mesh", conventions_files, {}))
     for path in files:
@@ -61,7 +62,7 @@ def _list_folder(root: Path, classes: tuple[str, ...], listing: Listing) -> None
         name = _as_text(inner.as_posix())
         if suffix == _SWEET_HOME:
             _list_archive(path, name, classes, listing)
-        elif suffix in _OTHER_MODEL_SUFFIXES:
+        elif suffix in OTHER_MODEL_SUFFIXES:
             listing.problems.append(f"{path} is not one of {', '.join(MESH_SUFFIXES)} and {_SWEET_HOME}")
         elif suffix in MESH_SUFFIXES and (category := class_of_file(inner, library_name, classes)):
             conventions, disk = conventions_in(path.parent), _StampingDisk(root)
@@ -72,24 +73,9 @@ def _list_folder(root: Path, classes: tuple[str, ...], listing: Listing) -> None
             listing.unclassed.append(name)
 
 
-def _files_under(root: Path, listing: Listing, follows_links: bool = True) -> Iterator[Path]:
-    """Links to folders are followed at the top level only, as in any dataset."""
-
-    def note(error: OSError) -> None:
-        listing.problems.append(f"{error.filename} can't be opened: {explain(error)}")
-
-    for folder, subfolders, names in root.walk(on_error=note):
-        subfolders[:] = [path.name for path in visible(map(Path, subfolders))]
-        for path in visible(folder / name for name in names):
-            if not path.is_dir():
-                yield path
-            elif follows_links and folder == root:
-                yield from _files_under(path, listing, follows_links=False)
-
-
 def _list_archive(path: Path, archive_name: str, classes: tuple[str, ...], listing: Listing) -> None:
     try:
-        pieces = list_pieces(path)
+        pieces = list_pieces(path, listing.note)
     except InputError as error:
         listing.problems.append(str(error))
         return
@@ -118,23 +104,14 @@ class _StampingDisk(Disk):
         return is_there
 
 
-def _read_file(disk: Disk, name: str, category: str, conventions: Conventions) -> Model:
-    unit_mesh, size_m = read_mesh(disk, name).moved(conventions.T_object_file()).in_unit_box()
-    credit = _glb_credit(disk.path(name)) or conventions.credit
+def _read_file(disk: Disk, name: str, category: str, conventions: Conventions, note: Note) -> Model:
+    mesh, contents = read_mesh_and_contents(disk, name, note)
+    unit_mesh, size_m = mesh.moved(conventions.T_object_mesh(contents)).in_unit_box()
+    if is_life_sized(category, size_m) and (posture := wrong_posture(category, unit_mesh, size_m)):
+        note("up axis", f"of {disk.label(name)}", Doubt(f"{posture}; state up and front in catalog.toml"))
+    credit = _as_text(contents.credit) or conventions.credit
     info = ModelInfo(id="", category=category, role=None, family="", size_m=model_size(size_m), credit=credit)
     return Model(info, unit_mesh)
-
-
-def _glb_credit(path: Path) -> str:
-    """glTF's own field, and those that Sketchfab adds."""
-    if path.suffix.lower() == ".glb":
-        with suppress(ValueError, KeyError, TypeError, AttributeError), path.open("rb") as file:
-            length = int.from_bytes(file.read(_GLB_HEADER_BYTES)[-8:-4], "little")
-            asset = json.loads(file.read(length))["asset"]
-            extras = asset.get("extras") or {}
-            parts = [asset.get("copyright"), *(extras.get(key) for key in ("title", "author", "license", "source"))]
-            return _as_text(". ".join(part for part in parts if part and isinstance(part, str)))
-    return ""
 
 
 def _as_text(name: str) -> str:

@@ -15,7 +15,9 @@ from data_tools.houses import Model
 from data_tools.meshes import Material, Mesh, join, triangulate
 from data_tools.sources.assembly import imported_model
 from data_tools.sources.items import Reading
+from data_tools.sources.notes import Doubt, Harmless, Note
 from data_tools.sources.trees import read_file
+from data_tools.sources.triangles import indexed_mesh, polygons, rows_or_nan, without_bad_triangles
 
 _SHELL = ("floor", "wall", "ceiling")
 _CATEGORIES = {"coffee table": "table", "tv": "television", "bunk bed": "bed", "couch": "sofa"}
@@ -45,8 +47,8 @@ def read_annotation(path: Path, key: str, reading: Reading) -> Annotation:
     R_camera_world, _ = polar(np.diag([1, -1, -1]) @ np.asarray_chkfinite(scene["camera"]["R"], float))
     shell, floors, models, fronts = [], [], [], []
     for index, entry in enumerate(_cells(scene["objects"])):
-        with reading.skipping("object", f"{index + 1} in {path}"):
-            category, mesh = category_of(str(entry["model"]["label"])), _mesh(entry)
+        with reading.skipping("object", subject := f"{index + 1} in {path}"):
+            category, mesh = category_of(str(entry["model"]["label"])), _mesh(entry, subject, reading.note)
             if category == "floor" and (floor := mesh or _outlined(entry)):
                 floors.append(floor)
             elif mesh and category in _SHELL:
@@ -55,8 +57,12 @@ def read_annotation(path: Path, key: str, reading: Reading) -> Annotation:
                 R_world_object, front_known = _orientation(mesh, category)
                 models.append(imported_model(f"{key}-{index + 1}", mesh, category, R_file_object=R_world_object))
                 fronts.append(front_known)
+            else:
+                raise Harmless(f"this {category} has no mesh")
     lowest = min((float(np.array(m.info.T_file_model)[1, 3]) - m.info.size_m[1] / 2 for m in models), default=np.nan)
     floor_y = float(floors[0].vertices[:, 1].max()) if floors else lowest
+    if floors and (floor_y >= 0 or np.ptp(floors[0].vertices, axis=0).argmin() != 1):
+        reading.note("up axis", f"of {path}", Doubt("its floor is not level and below the camera"))
     return Annotation(transform(R_camera_world.T, np.zeros(3)), floor_y, floors + shell, models, fronts)
 
 
@@ -65,18 +71,15 @@ def _cells(value: Any) -> list[Any]:
     return [value] if isinstance(value, dict) else list(value)
 
 
-def _mesh(entry: dict[str, Any]) -> Mesh | None:
+def _mesh(entry: dict[str, Any], subject: str, note: Note) -> Mesh | None:
     parts = []
     for part in _cells(entry["mesh"].get("comp", ())) if isinstance(entry.get("mesh"), dict) else ():
         if np.size(part["faces"]):
-            vertices = np.asarray_chkfinite(part["vertices"], float).reshape(-1, 3)
-            polygons = np.atleast_2d(part["faces"]).astype(int) - 1
-            if polygons.min() < 0 or polygons.max() >= len(vertices):
-                raise ValueError("its faces name vertices that it lacks")
-            fans = np.concatenate([polygons[:, (0, k - 1, k)] for k in range(2, polygons.shape[1])])
-            used, faces = np.unique(fans, return_inverse=True)
-            parts.append(Mesh.of(vertices[used], faces.reshape(-1, 3), Material("hard")))
-    return join(parts) if parts else None
+            vertices = np.asarray(part["vertices"], float).reshape(-1, 3)
+            rings = np.nan_to_num(np.atleast_2d(part["faces"])).astype(int) - 1
+            triangles = polygons(rows_or_nan(vertices, rings.ravel()), np.full(len(rings), rings.shape[1]))
+            parts.append(indexed_mesh(vertices, rings.ravel()[triangles], Material("hard")))
+    return without_bad_triangles(join(parts), f"object {subject}", note) if parts else None
 
 
 def _outlined(entry: dict[str, Any]) -> Mesh | None:

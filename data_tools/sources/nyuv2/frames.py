@@ -14,13 +14,16 @@ from data_tools.render.view import MIN_VISIBLE_SHARE, visible_objects
 from data_tools.settings import Split
 from data_tools.sources.assembly import HouseBuilder
 from data_tools.sources.items import Reading
+from data_tools.sources.notes import Doubt, Note
 from data_tools.sources.nyuv2.annotations import category_of, read_annotation
 from data_tools.store.views import EncodedView
 from data_tools.views import Objects, View
 
 # The toolbox's principal point, (325.5824, 253.7362), counts the first pixel's centre as 1, where we count 0.5.
 CAMERA = Camera(640, 480, 518.8579, 519.4696, 325.0824, 253.2362)
+_MAPS = ("depths", "labels", "instances")
 _MATCH_IOU = 0.2
+_DEPTH_FACTOR = 1.5  # an annotation that far from the sensor is in other units, or of another frame
 
 
 def read_strings(file: h5py.File, name: str) -> list[str]:
@@ -33,7 +36,7 @@ def read_frame(
     annotation, builder = read_annotation(annotation_path, key, reading), HouseBuilder(reading)
     with h5py.File(labelled, "r") as file:  # MATLAB's axes appear reversed
         image = np.ascontiguousarray(file["images"][row].T)
-        frame = {name: file[name][row].T for name in ("depths", "labels", "instances") if name in file}
+        frame = {name: file[name][row].T for name in _MAPS if name in file}
     builder.shell = annotation.shell
     for model in annotation.models:
         builder.place(model.info.id, np.array(model.info.T_file_model))
@@ -42,6 +45,7 @@ def read_frame(
     stage = Stage(house, lambda model_id: models[model_id].mesh)
     maps = stage.maps(camera, pose, stage.viewer.rasterise(camera, pose))
 
+    _check_maps(frame, maps.depth_m, labelled, annotation_path, reading.note)
     instance, unannotated = maps.instance, Objects.without_shapes([], False)
     if {"labels", "instances"} <= frame.keys():
         categories = [model.info.category for model in annotation.models]
@@ -52,6 +56,17 @@ def read_frame(
     maps = replace(maps, instance=instance, depth_m=np.nan_to_num(frame.get("depths", maps.depth_m)))
     view = View(reading.name, scene, split, camera, pose, annotation.floor_y_m, objects, photographed=True)
     return [EncodedView.of(view, image, maps)]
+
+
+def _check_maps(
+    frame: dict[str, np.ndarray], drawn_m: np.ndarray, labelled: Path, annotation: Path, note: Note
+) -> None:
+    if missing := [name for name in _MAPS if name not in frame]:
+        note("maps", f"of {labelled}", Doubt(f"it has no {' or '.join(missing)}, so the annotations are drawn instead"))
+    if "depths" in frame and (is_known := (drawn_m > 0) & (frame["depths"] > 0)).any():
+        ratio = float(np.median(drawn_m[is_known] / frame["depths"][is_known]))
+        if not 1 / _DEPTH_FACTOR < ratio < _DEPTH_FACTOR:
+            note("size", f"of {annotation}", Doubt(f"its meshes are {ratio:.3g} times as far as the sensor's depth"))
 
 
 @lru_cache(maxsize=1)

@@ -1,6 +1,6 @@
 """A folder of photos with depth maps and class maps: images/, depth/ and labels/, matched by name."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,8 @@ from data_tools.frames import Camera
 from data_tools.photos import PHOTO_SUFFIXES, read_photo
 from data_tools.seeding import digest
 from data_tools.settings import Settings, Split
-from data_tools.sources.items import Item, Listing, Problem
+from data_tools.sources.items import Item, Listing, Problem, Problems
+from data_tools.sources.notes import Doubt, Harmless
 from data_tools.sources.rgbd.frames import Capture, Frame, read_frame
 from data_tools.sources.rgbd.groups import room_groups
 from data_tools.sources.rgbd.mapping import read_mapping
@@ -18,6 +19,7 @@ from data_tools.sources.rgbd.maps import MAP_SUFFIXES
 from data_tools.sources.trees import file_checksum, stamp
 
 _VERSION = 1  # raise it with any change to what is made of a frame
+_PHOTOS_TO_AGREE = 5  # on the size that the intrinsics are for
 
 
 def list_rgbd(
@@ -32,7 +34,7 @@ def list_rgbd(
 
     `labels` is a built-in mapping's name, or a file. Without `split`, each group of photos is hashed into one.
     """
-    folder, problems = folder.resolve(), list[Problem]()
+    folder, problems = folder.resolve(), Problems()
     images = _files_by_name(folder / "images", PHOTO_SUFFIXES, problems)
     depths = _files_by_name(folder / "depth", MAP_SUFFIXES, problems)
     class_maps = _files_by_name(folder / "labels", MAP_SUFFIXES, problems)
@@ -45,14 +47,16 @@ def list_rgbd(
     if labels is not None and not class_maps:
         raise InputError(f"--labels was given, but there are no class maps in {folder / 'labels'}.")
     mapping = None if labels is None else read_mapping(labels, settings.classes)
-    size = _first_size(list(images.values()))
+    size = _usual_size(list(images.values()))
     camera = camera_of_size(*size)
     capture = Capture((camera.fx, camera.fy, camera.cx, camera.cy), mapping, metres_per_unit)
 
-    for kind, maps in (("depth map", depths), ("class map", class_maps)):
+    for kind, subfolder, maps in (("depth map", "depth", depths), ("class map", "labels", class_maps)):
         problems += [_absent(kind, path, "no photo has its name") for name, path in maps.items() if name not in images]
         if maps:
             problems += [_absent(kind, f"of {images[name]}", "there is none") for name in images if name not in maps]
+        else:
+            problems.note("folder", folder / subfolder, Doubt(f"it is missing or empty, so no photo has a {kind}"))
 
     photos, by_content = [], dict[str, Path]()
     for name, group in room_groups(list(images)).items():
@@ -60,7 +64,11 @@ def list_rgbd(
         if not frame.depth and not frame.labels:
             problems.append(_absent("photo", frame.image, "it has neither a depth map nor a class map"))
             continue
-        content = file_checksum(frame.image)
+        try:
+            content = file_checksum(frame.image)
+        except OSError as error:
+            problems.note("photo", frame.image, error)
+            continue
         if by_content.setdefault(content, frame.image) != frame.image:
             problems.append(_absent("photo", frame.image, f"it is a copy of {by_content[content]}"))
             continue
@@ -72,20 +80,24 @@ def list_rgbd(
     return Listing(photos=photos, problems=problems)
 
 
-def _first_size(images: list[Path]) -> tuple[int, int]:
-    """The width and height of the first photo that can be read."""
-    errors = []
+def _usual_size(images: list[Path]) -> tuple[int, int]:
+    """The commonest width and height among the first photos that can be read."""
+    errors, sizes = [], Counter[tuple[int, int]]()
     for path in images:
         try:
             height, width, _ = read_photo(path).pixels.shape
-            return width, height
+            sizes[width, height] += 1
         except InputError as error:
             errors.append(error)
-    raise InputError(f"No photo can be read. {errors[0]}")
+        if max(sizes.values(), default=0) == _PHOTOS_TO_AGREE:
+            break
+    if not sizes:
+        raise InputError(f"No photo can be read. {errors[0]}")
+    return sizes.most_common(1)[0][0]
 
 
 def _absent(kind: str, subject: object, cause: str) -> Problem:
-    return Problem(kind=kind, subject=str(subject), cause=cause, failed=False)
+    return Problem.of(kind, subject, Harmless(cause))
 
 
 def _files_by_name(folder: Path, suffixes: tuple[str, ...], problems: list[Problem]) -> dict[str, Path]:

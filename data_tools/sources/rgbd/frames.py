@@ -47,7 +47,7 @@ def read_frame(
     height, width = image.shape[:2]
     if (width, height) != size:
         raise ValueError(
-            f"it is {width}×{height}, and the intrinsics are for the first photo's {size[0]}×{size[1]}. "
+            f"it is {width}×{height}, and the intrinsics are for the usual photo's {size[0]}×{size[1]}. "
             "Import each size from a folder of its own"
         )
     if _is_flipped_by_exif(frame.image):

@@ -8,20 +8,26 @@ from data_tools.houses import House, Model
 from data_tools.seeding import digest
 from data_tools.settings import Split
 from data_tools.sources.assembly import HouseBuilder
-from data_tools.sources.items import Item, Listing, Problem, Reading
+from data_tools.sources.items import Item, Listing, Problems, Reading
+from data_tools.sources.notes import Harmless
 from data_tools.sources.splits import Splits
 from data_tools.sources.sweethome.building import add_rooms, add_walls, stored_shots
 from data_tools.sources.sweethome.document import Home
 from data_tools.sources.sweethome.pieces import list_models, place_pieces
-from data_tools.sources.trees import visible
+from data_tools.sources.trees import files_under
 
 
 def list_sweethome(path: Path, splits: Splits) -> Listing:
     """`path` is a home, or a folder that is searched for homes."""
-    found = [path] if path.is_file() else [file for file in visible(path.rglob("*")) if file.suffix.lower() == ".sh3d"]
+    problems = Problems()
+    files = [path] if path.is_file() else sorted(files_under(path, problems.note))
+    found = [file for file in files if file == path or file.suffix.lower() == ".sh3d"]
     if not found:
         raise InputError(f"{path} holds no .sh3d files.")
-    assigned, problems = splits.assign([file.stem for file in found])
+    for file in (file for file in files if file not in found):
+        problems.note("file", file, Harmless("it is not a .sh3d file"))
+    assigned, unlisted = splits.assign([file.stem for file in found])
+    problems += unlisted
     models: list[Item[Model]] = []
     houses: dict[str, Item[House]] = {}
     for file in (file.absolute() for file in found if file.stem in assigned):
@@ -29,11 +35,10 @@ def list_sweethome(path: Path, splits: Splits) -> Listing:
             home = Home(file)
             own_models = list_models(home)
         except Exception as error:  # zip and XML parsers fail on damaged files in every way imaginable
-            problems.append(Problem.of("house", file, error))
+            problems.note("house", file, error)
             continue
         if home.checksum in houses:
-            cause = f"it is a copy of {houses[home.checksum].subject}"
-            problems.append(Problem(kind="house", subject=str(file), cause=cause, failed=False))
+            problems.note("house", file, Harmless(f"it is a copy of {houses[home.checksum].subject}"))
             continue
         split, keys = assigned[file.stem], (home.checksum, str(file.resolve()))
         models += own_models

@@ -14,6 +14,7 @@ from data_tools.meshes import Material, Mesh, triangulate
 from data_tools.render.cameras import camera_pose
 from data_tools.sources.assembly import HouseBuilder, room_on
 from data_tools.sources.items import Reading
+from data_tools.sources.notes import Harmless
 from data_tools.sources.sweethome.document import Home, metres, number
 from data_tools.sources.sweethome.pieces import T_world_piece
 
@@ -77,8 +78,9 @@ def add_rooms(home: Home, walls: list[Span], builder: HouseBuilder, reading: Rea
     for index, room in enumerate(home.shown("room")):
         with reading.skipping("room", f"{room.get('name', index)} in {home.path}"):
             points = [(metres(point, "x"), metres(point, "y")) for point in room.findall("point")]
-            if len(points) > 2 and (area := shapely.Polygon(points).buffer(0)).area > 0:
-                _add_room(home, room, area, walls, stairwells, builder, reading)
+            if len(points) < 3 or not (area := shapely.Polygon(points).buffer(0)).area > 0:
+                raise Harmless("it has no area")
+            _add_room(home, room, area, walls, stairwells, builder, reading)
 
     # Walls may enclose a space that was never drawn as a room. It gets a floor, as the ground would give it.
     for floor_y in sorted({span.floor_y for span in walls}):

@@ -10,7 +10,7 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from data_tools.meshes import Material
 from data_tools.sources.items import Reading
-from data_tools.sources.mesh_files import read_texture
+from data_tools.sources.mesh_files.textures import read_texture
 from data_tools.sources.trees import Archive
 
 MAX_XML_BYTES = 32 * 2**20
@@ -68,6 +68,11 @@ class Home:
 
     def paint(self, element: Element, prefix: str, reading: Reading) -> tuple[Material | None, np.ndarray]:
         """The colour or texture that attributes such as floorColor give, and the size of the texture in metres."""
+        with reading.skipping("texture", f"of {element.tag} {element.get('name') or element.get('id')} in {self.path}"):
+            return self._paint(element, prefix, reading)
+        return None, np.ones(2)
+
+    def _paint(self, element: Element, prefix: str, reading: Reading) -> tuple[Material | None, np.ndarray]:
         for texture in element.findall("texture"):
             if texture.get("attribute", "Texture") == f"{prefix}Texture":
                 tile_m = np.array([metres(texture, side, 1) for side in ("width", "height")]) * number(

@@ -15,11 +15,11 @@ from data_tools.meshes import Material, Mesh
 from data_tools.seeding import digest
 from data_tools.sources.assembly import HouseBuilder, imported_model
 from data_tools.sources.items import Item, Reading
-from data_tools.sources.mesh_files import NoTriangles
 from data_tools.sources.names import first_match
 from data_tools.sources.sh3f import category_of, open_archive, read_piece_mesh
 from data_tools.sources.sweethome.document import Home, metres, number
-from data_tools.taxonomy import words
+from data_tools.sources.triangles import NoTriangles
+from data_tools.taxonomy import PAPER_CLASSES, class_described, words
 
 _TRANSLATIONS = {  # French, German, Spanish and Italian; the first match wins
     "nightstand": r"\b(chevet|de nuit|nachttisch|de noche|mesilla|comodino)\b",
@@ -38,8 +38,8 @@ def list_models(home: Home) -> list[Item[Model]]:
     items: dict[str, Item[Model]] = {}
     for piece in home.pieces():
         with suppress(KeyError, ValueError):  # placing the piece reports it
-            key, name, file_name = _model_id(home, piece), piece.get("name", ""), piece.attrib["model"]
-            details = (name, _category(piece), _size_m(piece), piece.get("modelRotation"))
+            key, file_name = _model_id(home, piece), piece.attrib["model"]
+            details = (_description(piece), _category(piece), _size_m(piece), piece.get("modelRotation"))
             read = partial(_read_model, home.path, home.checksum, file_name, key, *details)
             items.setdefault(key, Item(_label(home, piece), key, (key,), key, read))
     return list(items.values())
@@ -80,19 +80,30 @@ def _model_id(home: Home, piece: Element) -> str:
     folder, entries = name.partition("/")[0], home.archive.entries
     files = [(n.partition("/")[2], entries[n].CRC) for n in sorted(entries) if n.partition("/")[0] == folder]
     identity = (files or name, posixpath.basename(name) if "/" in name else "", piece.get("modelRotation"))
-    return f"sweethome/{digest(identity, piece.get('name'), _category(piece))}"
+    return f"sweethome/{digest(identity, _description(piece) or None, _category(piece))}"
+
+
+def _catalogue_name(piece: Element) -> str:
+    """English words, which stay when a piece is renamed or translated."""
+    return words(re.sub(r"\d+", " ", piece.get("catalogId", "").rpartition("#")[2]))
+
+
+def _description(piece: Element) -> str:
+    """What classes beyond the papers' are recognised by: its name, and its catalogue's where that tells no class."""
+    name, catalogue_name = piece.get("name", ""), _catalogue_name(piece)
+    adds_nothing = class_described(name) or catalogue_name in words(name) or _category(piece) in PAPER_CLASSES
+    return name if adds_nothing else f"{name} / {catalogue_name}"
 
 
 def _category(piece: Element) -> str:
-    """By its English name; else its id in a catalogue, which stays when a piece is renamed; else a translated name."""
+    """By its English name; else its id in a catalogue; else a translated name."""
     if piece.tag != "pieceOfFurniture":
         return "light" if piece.tag == "light" else "other"
-    texts = piece.get("name", ""), piece.get("catalogId", "").rpartition("#")[2]
-    name, catalogue_name = (words(re.sub(r"\d+", " ", text)) for text in texts)
+    name = words(re.sub(r"\d+", " ", piece.get("name", "")))
     translated = first_match(_TRANSLATIONS, name, "")
     if translated in ("nightstand", "other"):  # "table de nuit" is no table
         return translated
-    return category_of(name, "") or category_of(catalogue_name, "") or translated or "other"
+    return category_of(name, "") or category_of(_catalogue_name(piece), "") or translated or "other"
 
 
 def _read_model(
@@ -100,19 +111,19 @@ def _read_model(
     checksum: str,
     file_name: str,
     model_id: str,
-    name: str,
+    description: str,
     category: str,
     size_m: np.ndarray,
     model_rotation: str | None,
     reading: Reading,
 ) -> list[Model]:
     try:
-        unit_mesh = read_piece_mesh(open_archive(path, checksum), file_name, model_rotation, reading.note)
+        unit_mesh = read_piece_mesh(open_archive(path, checksum), file_name, model_rotation, size_m, reading.note)
     except NoTriangles:
         if category == "light":  # a bare light source is drawn in lines
             return []
         raise
-    return [imported_model(model_id, unit_mesh.moved(np.diag([*size_m, 1])), category, name)]
+    return [imported_model(model_id, unit_mesh.moved(np.diag([*size_m, 1])), category, description)]
 
 
 def _paints(home: Home, piece: Element, mesh: Mesh, reading: Reading) -> dict[int, Material]:

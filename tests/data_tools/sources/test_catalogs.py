@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 
 from data_tools.errors import InputError
+from data_tools.frames import axis_rotation, transform
+from data_tools.sources.items import Problems
 from data_tools.sources.mesh_folder import list_folder
 from data_tools.sources.sh3f import category_of, list_library
 from data_tools.store.houses import read_house_infos
 from data_tools.store.workspace import Workspace
 from tests.conftest import run_f3d
-from tests.fixtures import assert_is_marked_chair, marked_chair, write_library
+from tests.fixtures import assert_is_marked_chair, cuboid, marked_chair, obj_text, write_files, write_library
 
 DEBIAN_LIBRARIES = Path("/usr/share/sweethome3d/furniture")
 Z_UP_IN_CM = np.array([[100, 0, 0, 0], [0, 0, -100, 0], [0, 100, 0, 0], [0, 0, 0, 1.0]])  # the front becomes -y
@@ -125,3 +127,54 @@ def test_catalogue_models_are_placed_and_an_edit_is_noticed(scratch, tmp_path):
     save_chair(tmp_path / "mine" / "chair" / "0.ply", np.diag([1.1, 1, 1, 1]))
     run_f3d(*generate)
     assert Workspace(scratch).fingerprint("models") != workspace.fingerprint("models")
+
+
+def test_every_file_is_used_or_named_and_a_bad_one_costs_only_itself(tmp_path, imported):
+    root, chair = tmp_path / "mine", marked_chair()
+    files = {f"chair/{name}": data for name, data in chair.export(file_type="gltf").items()}
+    files["chair/torn.obj"] = obj_text(chair, library="gone.mtl") + "\nf 1 2 999"
+    strays = ["chair/a.fbx", "chair/torn.max", "chair/b.xyz", "loose.stl", "broken.sh3f"]
+    write_files(root, files | dict.fromkeys(strays, "x"))
+    write_library(root / "a.sh3f", chair)
+    save_chair(tmp_path / "elsewhere" / "linked.stl")
+    (root / "chairs").symlink_to(tmp_path / "elsewhere")
+    (root / "chair/deep").symlink_to(tmp_path / "elsewhere")
+    (root / "chair/dangling.obj").symlink_to(root / "gone")
+    for _ in range(2):
+        result = imported.run("generate", "--rooms", 1, "--catalog", root, status=1)
+        assert "4 from catalogues" in result.stdout and "4 catalogue model(s) were skipped" in result.stderr
+        for name in (*strays, "FBX", "gone.mtl", "1 of its 37 triangles", "After a gap", "deep", "dangling.obj"):
+            assert name in result.stderr
+        assert "gltf_buffer" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("folder", "scale"), [("wardrobe", 1000), ("Armoires", 0.01), ("piano", 100), ("clutter", 100)]
+)
+def test_a_model_of_any_class_in_other_units_is_refused(tmp_path, folder, scale):
+    write_files(tmp_path, {f"{folder}/a.obj": obj_text(cuboid((0, 0, 0), np.multiply((1, 2, 0.6), scale)))})
+    with pytest.raises(InputError, match=f"{2 * scale:g} m long, read in m. State its units"):
+        list_folder(tmp_path, {})[0].load()
+
+
+@pytest.mark.parametrize(
+    ("axis", "turns", "words"), [("x", 1, r"on its back.*\+z"), ("z", -1, r"on its side.*\+x"), ("x", 2, "upside down")]
+)
+def test_a_model_that_is_not_upright_is_refused_unless_its_up_is_stated(tmp_path, axis, turns, words):
+    legs = [cuboid((x, 0, z), (x + 0.05, 0.7, z + 0.05)) for x in (0, 1.35) for z in (0, 0.75)]
+    T_turned = transform(axis_rotation(axis, turns * np.pi / 2), np.zeros(3))
+    table = [part.apply_transform(T_turned) for part in (cuboid((0, 0.7, 0), (1.4, 0.75, 0.8)), *legs)]
+    write_files(tmp_path, {"table/a.obj": obj_text(*table)})
+    with pytest.raises(InputError, match=words):
+        list_folder(tmp_path, {})[0].load()
+    list_folder(tmp_path, {"up": "+y"})[0].load((problems := Problems()).note)
+    assert [problem.kind for problem in problems] == ["up axis"]
+
+
+def test_a_chair_on_its_back_is_named_in_a_folder_and_in_a_library(tmp_path):
+    save_chair(tmp_path / "chair/a.obj", Z_UP_IN_CM)
+    with pytest.raises(InputError, match="lying on its back"):
+        list_folder(tmp_path, {"units": "cm"})[0].load()
+    [entry] = list_library(write_library(tmp_path / "a.sh3f", marked_chair().apply_transform(Z_UP_IN_CM)))
+    entry.load((problems := Problems()).note)
+    assert "lying on its back" in str(problems[0])

@@ -1,9 +1,12 @@
+import json
+import shutil
+
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
 from data_tools.sources.front3d import category_of
-from tests.fixtures import assert_same_points, marked_chair, obj_text, png, write_files
+from tests.fixtures import assert_same_points, cuboid, marked_chair, obj_text, png, write_files
 
 CHAIR = marked_chair()
 TILTED = Rotation.from_euler("yx", (40, 10), degrees=True)
@@ -101,3 +104,53 @@ def test_absent_and_oversized_models_and_damaged_houses_are_skipped(root, import
 )
 def test_categories(name, category):
     assert category_of(name) == category
+
+
+def edit_house(root, edit):
+    edit(house := json.loads((root / "3D-FRONT/house-1.json").read_text()))
+    return write_files(root, {"3D-FRONT/house-1.json": house})
+
+
+@pytest.mark.parametrize("use_colour", [False, True])
+def test_a_texture_is_found_by_its_id_alone(root, imported, use_colour):
+    entry = {"texture": "", "color": [0, 0, 255, 255], "useColor": use_colour}
+    imported.run("import", "3d-front", edit_house(root, lambda house: house["material"][0].update(entry)))
+    shell = imported.houses()[0].shell
+    floor = shell.materials[shell.face_material[0]]
+    assert floor.colour == (0, 0, 1) if use_colour else floor.texture[0, 0, 1] > 190
+
+
+def test_a_shadow_plane_is_left_out_and_named(root, imported):
+    plane = "\nv -2 0 -2\nv 2.4 0 -2\nv 2.4 0 2.4\nv -2 0 2.4\nf -4 -3 -2 -1"
+    write_files(root, {"3D-FUTURE-model/chair/raw_model.obj": obj_text(CHAIR) + plane})
+    edit_house(root, lambda house: house["furniture"][0].update(size=[0.5, 0.6, 1], bbox=[[0.5, 0.6, 1]]))
+    message = imported.run("import", "3d-front", root).stderr
+    assert "4.4 × 1 × 4.4 m" in message and "the house says" not in message
+    assert imported.houses()[0].info.placements[1].size_m == pytest.approx((0.5, 1, 0.6))
+    assert len(imported.library().mesh("3d-future/chair").faces) == len(CHAIR.faces)
+
+
+@pytest.mark.parametrize(("side_m", "kept", "status"), [(1.5, 2, 0), (5, 0, 1)])
+def test_a_mesh_that_contradicts_its_record_is_named_and_if_absurd_left_out(root, imported, side_m, kept, status):
+    write_files(root, {"3D-FUTURE-model/chair/raw_model.obj": obj_text(cuboid((0, 0, 0), (side_m, 1, 0.6)))})
+    edit_house(root, lambda house: house["furniture"][0].update(size=[0.5, 0.6, 1]))
+    assert "where the house says 0.5 × 1 × 0.6 m" in imported.run("import", "3d-front", root, status=status).stderr
+    assert len(imported.houses()[0].info.placements) == kept
+
+
+def test_bad_entries_cost_only_themselves_and_all_that_is_left_out_is_named(root, imported):
+    def spoil(house):
+        house["furniture"] += [None, {"valid": True}]
+        house["mesh"][0]["faces"] += [0, 1, 99]
+        house["material"][1]["color"] = ["r", "e", "d"]
+        house["scene"]["room"][0]["children"].append(7)
+
+    shutil.rmtree(root / "3D-FRONT-texture")
+    info = [{"model_id": "chair", "category": "armchair"}, {"category": "Bed"}]
+    strays = {"3D-FRONT/old.json.bak": "", "3D-FUTURE-model/bare/normalized_model.obj": ""}
+    write_files(edit_house(root, spoil), strays | {"3D-FUTURE-model/model_info.json": info})
+    message = imported.run("import", "3d-front", root, status=1).stderr
+    for name in ("3D-FRONT-texture", "old.json.bak", "3d-future/bare", "3d-future/huge", "dangling", "3/model"):
+        assert name in message
+    (house,) = imported.houses()
+    assert (len(house.info.placements), len(house.info.rooms), len(house.shell.faces)) == (2, 1, 6)

@@ -107,3 +107,16 @@ def test_inspection_flags_a_box_that_misses_its_mask(root, imported):
         file["depths"][:] = 1.5
     imported.run("import", "nyuv2", root)
     assert "a chair's 3D box holds 0% of its mask" in [finding["detail"] for finding in imported.findings(status=1)]
+
+
+def test_a_bad_face_costs_only_itself_and_other_units_axes_and_strays_are_named(root, imported):
+    chair = entry("chair", marked_chair().apply_transform(T_WORLD_CHAIR))
+    chair["mesh"]["comp"][0]["faces"][0, 0] = 999
+    objects = cells(chair, entry("floor", cuboid((-40, -40, -13.1), (40, 40, -13))))
+    savemat(root / "NYUCAD_3D/mat/2_room.mat", {"model": {"camera": {"R": R}, "objects": objects}})
+    for name in ("9_room.mat", "room.mat"):
+        (root / "NYUCAD_3D/mat" / name).write_bytes(b"")
+    message = imported.run("import", "nyuv2", root, "--val-share", 0).stderr
+    for words in ("1 of its 36", "not level", "times as far", "9_room.mat", "/room.mat", "picture has no mesh"):
+        assert words in message
+    assert "nyuv2/0002-1" in imported.library().infos

@@ -199,7 +199,7 @@ def test_an_own_mapping_reads_palettes_large_values_synonyms_and_own_classes(imp
         ("labels/0002.png", lambda labels: labels.T, "other proportions"),
         ("labels/0002.png", lambda labels: np.dstack([labels, labels * 2, labels]), "colour picture"),
         ("labels/0002.png", lambda labels: np.where(labels == BED, 255, labels), "no line for 255"),
-        ("images/0002.jpg", lambda image: image[::2, ::2], "first photo's 160×120"),
+        ("images/0002.jpg", lambda image: image[::2, ::2], "usual photo's 160×120"),
     ],
 )
 def test_a_bad_file_is_named_and_the_rest_are_imported(imported, folder, name, spoil, cause):
@@ -276,3 +276,12 @@ def test_shards_from_before_class_maps_open(imported, folder):
         del file["labels"], file["views/label_classes"]
     assert [view.has_class_map for view in read_views(old)] == [False, False]
     assert [len(item.pictures) for item in read_encoded_views(old)] == [5, 5]
+
+
+def test_a_missing_folder_is_named_and_an_odd_first_photo_costs_only_itself(imported, folder):
+    add_frame(folder, "0000", 5)
+    (path,) = folder.glob("images/0000.*")
+    save(path, np.asarray(Image.open(path))[::2, ::2])
+    shutil.rmtree(folder / "depth")
+    assert "depth: it is missing" in run(imported, folder, status=1).stderr
+    assert imported.status()["photos"] == 2

@@ -7,6 +7,7 @@ import trimesh
 
 from data_tools.binvox import Binvox
 from data_tools.frames import matrix_from_wxyz, move_points, transform
+from data_tools.raycast import RayCaster
 from tests.fixtures import assert_same_points, cuboid, marked_chair, obj_text, png, write_files, yaw
 
 CHAIR = marked_chair()
@@ -198,7 +199,7 @@ def test_the_category_file_is_found_and_may_come_from_a_spreadsheet(root, import
 
 def test_a_model_without_a_mesh_comes_from_its_binvox_and_a_stated_front_is_obeyed(root, imported):
     grid = np.zeros((8, 8, 8), bool)
-    grid[:8, :2, :4] = True
+    grid[:8, :4, :2] = True  # z is up
     files = {
         "object_vox/object_vox_data/200/200.binvox": Binvox(grid, (1, 0, 0), 2).to_bytes(),
         "metadata/models.csv": 'id,front\n200,"1,0,0"\n100,"0,0,1"\n',
@@ -261,7 +262,7 @@ def test_generated_and_imported_houses_share_a_workspace(root, imported):
 )
 def test_inspection_flags_a_wrongly_placed_house(root, imported, check, linear):
     write_house(root, "aaa", house(node("100", transform(linear, (2, 1, 2)))))
-    imported.run("import", "suncg", root)
+    assert "Warning: " in imported.run("import", "suncg", root).stderr
     assert [(finding["check"], finding["subject"]) for finding in imported.findings(status=1)] == [(check, "aaa")]
 
 
@@ -279,3 +280,55 @@ def test_inspection_flags_bad_models_and_a_house_that_is_in_two_splits(root, imp
     found = [(finding["check"], finding["subject"]) for finding in imported.findings(status=1)]
     assert found == [("up", "suncg/300"), ("voxels", "suncg/200"), ("leaks", "aaa and bbb")]
     assert (imported.root / "inspect/plans.png").exists() and (imported.root / "inspect/views-test.png").exists()
+
+
+def test_shipped_voxels_have_z_up_and_need_no_object_folder(root, imported):
+    grid = np.zeros((20, 20, 20), bool)
+    grid[:16, :, :5] = grid[:16, :2, :10] = True  # a mattress, and a headboard at the back
+    shutil.rmtree(root / "object")
+    write_files(root, {"object_vox/object_vox_data/200/200.binvox": Binvox(grid, (-0.8, -1, 0), 2).to_bytes()})
+    write_house(root, "aaa", house(node("200")))
+    imported.run("import", "suncg", root)
+    (bed,) = imported.houses()[0].info.placements
+    vertices = imported.placed(bed)
+    np.testing.assert_allclose([vertices.min(0), vertices.max(0)], [(-0.8, 0, -1), (0.8, 1, 1)], atol=1e-6)
+    assert vertices[vertices[:, 1] > 0.6, 2].max() == pytest.approx(-0.8)
+
+
+def test_without_the_room_folder_boxes_stand_in_and_it_is_named(root, imported):
+    document = house(node("100", TURNED))
+    document["levels"][0]["nodes"][0]["bbox"] = {"min": [0, 0, 0], "max": [4, 2.7, 5]}
+    write_files(root, {"house/aaa/house.json": document, "house/bbb/house.json": house(node("100"))})
+    shutil.rmtree(root / "room")
+    message = imported.run("import", "suncg", root).stderr
+    assert "room/: it is missing" in message and "house bbb: it has no floors, walls or ceilings" in message
+    hits = RayCaster(imported.houses()[0].shell).first_hits(np.ones(3), np.r_[np.eye(3), -np.eye(3)])
+    np.testing.assert_allclose(hits.distance, (3, 1.7, 4, 1, 1, 1), atol=1e-5)
+
+
+def test_sizes_that_contradict_the_records_and_models_that_lie_down_are_named(root, imported):
+    corners = move_points(TURNED, CHAIR.vertices)
+    true_box, small_box = (
+        {"min": corners.min(0).tolist(), "max": high.tolist()} for high in (corners.max(0), corners.mean(0))
+    )
+    write_house(root, "aaa", house(node("100", TURNED, bbox=true_box), node("100", TURNED, bbox=small_box)))
+    files = {
+        "metadata/models.csv": 'id,front,minPoint,maxPoint\n100,,"0,0,0",".5,1,.6"\ns__7,,"0,0,0","1,1,.6"\n',
+        "object/200/200.obj": obj_text(cuboid((0, 0, 0), (1.6, 2, 0.5))),
+    }
+    lines = imported.run("import", "suncg", write_files(root, files)).stderr.splitlines()
+    assert sorted(line.split(": ")[1] for line in lines if line.startswith("Warning")) == [
+        "size of suncg/s__7",
+        "size of the object 0_2 of the house aaa",
+        "up axis of suncg/200",
+    ]
+
+
+def test_a_bad_row_colour_node_or_camera_costs_only_itself_and_strays_are_named(root, imported):
+    write_house(root, "aaa", house(node("100", TURNED, materials=[{"diffuse": "#zz"}, 5]), 7))
+    strays = ["object/300.obj", "object/100/old.obj", "house/bbb.json", "room/ccc/f.obj"]
+    files = {"metadata/ModelCategoryMapping.csv": CATEGORIES + "4,400\n", "camera/aaa/room_camera.txt": "x\n" + CAMERA}
+    message = imported.run("import", "suncg", write_files(root, files | dict.fromkeys(strays, "")), status=1).stderr
+    assert all(name in message for name in (*strays[:3], "room/ccc", "4,400", "#zz", "0_2 of the house", "line 1"))
+    info = imported.houses()[0].info
+    assert (len(info.placements), [shot.name for shot in info.shots]) == (1, ["000001"])

@@ -164,3 +164,28 @@ def test_a_bad_piece_is_skipped_and_no_model_comes_from_outside(tmp_path, import
     message = imported.run("import", "sweethome", write_home(tmp_path / "in/a.sh3d", *pieces), status=1).stderr
     assert "angle is not finite" in message
     assert len(imported.houses()[0].info.placements) == 1
+
+
+def test_default_materials_have_their_colours_and_any_class_is_known_by_its_catalogue_id(tmp_path, imported):
+    entries = {"5": obj_text(CHAIR, CHAIR, materials=["amber", "flgrey"])}
+    repainted = piece("catalogId='eTeks#wardrobe'", "5", "Guardaroba").replace("height='100'", "height='200'")
+    repainted = repainted.replace("/>", "><material name='flgrey' color='FF00FF00'/></pieceOfFurniture>")
+    path = write_home(tmp_path / "a.sh3d", repainted, piece("catalogId='eTeks#piano'", name="Klavier"), entries=entries)
+    imported.run("import", "sweethome", path, "--classes", "+wardrobe,piano")
+    assert {name: count for name, count in imported.status()["objects"].items() if count} == {"wardrobe": 1, "piano": 1}
+    wardrobe = imported.houses()[0].info.placements[0]
+    amber = imported.library().mesh(wardrobe.model_id).materials[0]
+    assert amber.colour == pytest.approx((0.5755, 0.2678, 0), abs=0.003) and list(wardrobe.repainted) == [1]
+
+
+def test_a_bad_colour_or_packed_texture_costs_only_itself_and_other_files_are_named(tmp_path, imported):
+    wall = WALLS.replace("/>", "><texture attribute='leftSideTexture' image='4'/></wall>", 1)
+    path = write_home(tmp_path / "homes/a.sh3d", wall, piece("color='red'"), "<room name='Nook'/>")
+    with ZipFile(path) as archive:
+        start = archive.getinfo("4").header_offset + 35
+    path.write_bytes(path.read_bytes()[:start] + b"spoilt" + path.read_bytes()[start + 6 :])
+    (path.parent / "b.sh3x").write_text("")
+    message = imported.run("import", "sweethome", path.parent, status=1).stderr
+    assert all(name in message for name in ("a.sh3d: 4", "Chair", "Nook", "b.sh3x"))
+    (house,) = imported.houses()
+    assert len(house.info.placements) == 1 and distance(house, (2, 1, 2), (0, 0, -1)) == pytest.approx(1.95)
