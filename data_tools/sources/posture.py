@@ -8,7 +8,7 @@ import shapely
 from data_tools.meshes import Mesh
 from data_tools.sources.sizes import Sides
 from data_tools.taxonomy import TAXONOMY
-from data_tools.voxels import GRID_SIDE, voxelize
+from data_tools.voxels import voxelize
 
 # Of two postures that score alike, the earlier is the likelier.
 _UPS = ("+y", "+z", "-z", "+x", "-x", "-y")
@@ -44,15 +44,19 @@ class WrongPosture:
 
 def wrong_posture(category: str, unit_mesh: Mesh, size_m: Sides) -> WrongPosture | None:
     """None if it is upright, or if nothing tells."""
+    return wrong_grid_posture(category, voxelize(unit_mesh.vertices, unit_mesh.faces), size_m)
+
+
+def wrong_grid_posture(category: str, tight_grid: np.ndarray, size_m: Sides) -> WrongPosture | None:
     if category not in TAXONOMY:
         return None
-    scores = _posture_scores(category, voxelize(unit_mesh.vertices, unit_mesh.faces), np.array(size_m))
+    scores = _posture_scores(category, tight_grid, np.array(size_m))
     lead = float(scores.max() - scores[0])
     return WrongPosture(category, _UPS[scores.argmax()], lead > _CERTAIN_LEAD) if lead > _DOUBTFUL_LEAD else None
 
 
 def _posture_scores(category: str, grid: np.ndarray, size_m: np.ndarray) -> np.ndarray:
-    """For each axis that might be up. `grid` is tight."""
+    """For each axis that might be up."""
     scores = []
     for sign, axis in _UPS:
         order = np.roll((0, 1, 2), 1 - "xyz".index(axis))
@@ -72,7 +76,7 @@ def _shape_score(category: str, grid: np.ndarray, height_m: float) -> float:
     """The shares of its footprint that a level platform covers, and that its feet span."""
     if category not in _PLATFORM_M:
         return 0
-    top_m = (1 - grid[:, ::-1].argmax(1) / GRID_SIDE) * height_m * grid.any(1)
+    top_m = (1 - grid[:, ::-1].argmax(1) / grid.shape[1]) * height_m * grid.any(1)
     is_exposed = top_m < height_m - _BACK_M if category in _WITH_BACKS else True
     levels_m = np.arange(*_PLATFORM_M[category], _LEVEL_M / 3)[:, None, None]
     platform = ((np.abs(top_m - levels_m) < _LEVEL_M) & is_exposed).mean((1, 2)).max()

@@ -11,6 +11,7 @@ from data_tools.sources.notes import Harmless, Note
 
 _MAX_BAD_SHARE = 0.5  # beyond this, what is left is not the model
 _SLIVER_SHARE = 1e-6  # of a polygon's area: a triangle this small faces either way by rounding
+_OTHER_DIAGONAL = ((1, 2, 3), (1, 3, 0))
 
 
 class NoTriangles(ValueError):
@@ -52,7 +53,10 @@ def polygons(corners: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     whole = np.stack([np.bincount(owner, column) for column in normals.T], axis=1)[owner]
     is_flipped = (normals * whole).sum(1) < -_SLIVER_SHARE * (whole**2).sum(1)
     starts, first_rows = np.cumsum(sizes) - sizes, np.cumsum(counts) - counts
-    for index in np.unique(owner[is_flipped]):
+    concave = np.unique(owner[is_flipped])
+    quads = concave[sizes[concave] == 4]
+    triangles[first_rows[quads, None] + (0, 1)] = starts[quads, None, None] + _OTHER_DIAGONAL
+    for index in concave[sizes[concave] > 4]:
         start, row = starts[index], first_rows[index]
         ears = ear_clipped(corners[start : start + sizes[index]], [sizes[index]])
         triangles[row : row + counts[index]] = start  # corners in a line give no ear, and leave a point

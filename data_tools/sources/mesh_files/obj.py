@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 import numpy as np
+from numba import njit
 
 from data_tools.sources.mesh_files.contents import Contents, plain_material
 from data_tools.sources.mesh_files.mtl import read_libraries
@@ -15,7 +16,8 @@ _REFUSED = {
     b"surf": "it has free-form surfaces (surf). Export it as polygons",
     b"call": "it includes another file (call). Export it as one file",
 }
-_CORNER_TEXT = "S40"  # three indices of any size
+_SPACE, _SLASH, _PLUS, _MINUS, _ZERO, _HASH = b" /+-0#"
+_NO_SUCH_ROW = 2**40
 
 
 @dataclass
@@ -62,10 +64,14 @@ def _sorted_words(data: bytes) -> _Text:
     text, material = _Text(), 0
     position_count = uv_count = normal_count = 0
     for statement in statements(data):
-        words = statement.partition(b"#")[0].split()
+        if statement[:3] == b"vn ":  # a quarter of most files, and only counted
+            normal_count += 1
+            continue
+        words = (statement.partition(b"#")[0] if _HASH in statement else statement).split()
         keyword = words[0] if words else b""
         if keyword == b"v":  # a fourth number is a weight for curves, and three more are a colour
-            text.positions += words[1:4] if len(words) >= 4 and b".#" not in statement else [b"nan"] * 3
+            is_whole = len(words) > 3 and not (_HASH in statement and b".#" in statement)  # Windows writes 1.#INF
+            text.positions += words[1:4] if is_whole else [b"nan"] * 3
             if len(words) >= 7:
                 text.colours[position_count] = words[4:7]
             position_count += 1
@@ -74,10 +80,9 @@ def _sorted_words(data: bytes) -> _Text:
         elif keyword == b"vt":
             text.uv += (*words, b"0", b"0")[1:3]
             uv_count += 1
-        elif keyword in (b"f", b"fo"):
-            corners = words[1:] if len(words) > 3 else (*words, b"", b"", b"")[1:4]  # too few make a bad triangle
-            text.corners += corners
-            text.faces += len(corners), material, position_count, uv_count, normal_count
+        elif keyword in (b"f", b"fo") and len(words) > 3:  # exporters write a loose edge as a face of two corners
+            text.corners += words[1:]
+            text.faces += len(words) - 1, material, position_count, uv_count, normal_count
         elif keyword == b"usemtl":
             material = text.materials.setdefault(argument(statement), len(text.materials))
         elif keyword == b"mtllib":
@@ -89,17 +94,29 @@ def _sorted_words(data: bytes) -> _Text:
 
 def _indices(corners: list[bytes], counts_before: np.ndarray, position_count: int) -> np.ndarray:
     """(C, 3) zero-based rows of position, uv and normal; negative for none. The file's negative ones count back."""
-    rest, columns = np.array(corners, _CORNER_TEXT), []
-    for _ in range(3):
-        column, _, rest = np.strings.partition(rest, b"/")
-        is_given, values = column != b"", np.full(len(corners), np.nan)
-        values[is_given] = numbers(column[is_given].tolist())
-        columns.append(values)
-    stated = np.stack(columns, axis=1)
-    if np.nanmin(stated[:, 0], initial=1) == 0 and np.nanmax(stated[:, 0]) < position_count:
+    stated = _parse_corners(np.frombuffer(b" ".join(corners), np.uint8), len(corners))
+    if stated[:, 0].min() == 0 and stated[:, 0].max() < position_count:
         raise ValueError("its faces count vertices from 0, where OBJ counts from 1")
-    stated = np.nan_to_num(stated).clip(-(2**40), 2**40).astype(int)
     return np.where(stated < 0, counts_before + stated, stated - 1)
+
+
+@njit(cache=True, nogil=True)
+def _parse_corners(text: np.ndarray, count: int) -> np.ndarray:
+    """(count, 3) from the bytes of "1/2/3 4//6 -1 ...", with 0 for an index that is left out."""
+    stated = np.zeros((count, 3), np.int64)
+    row, column, sign = 0, 0, 1
+    for byte in text:
+        if byte == _SPACE:
+            row, column, sign = row + 1, 0, 1
+        elif byte == _SLASH:
+            column, sign = min(column + 1, 2), 1
+        elif byte == _MINUS:
+            sign = -1
+        elif _ZERO <= byte <= _ZERO + 9 and abs(stated[row, column]) < _NO_SUCH_ROW:
+            stated[row, column] = stated[row, column] * 10 + sign * (byte - _ZERO)
+        elif byte != _PLUS:
+            stated[row, column] = _NO_SUCH_ROW
+    return stated
 
 
 def _colours(text: _Text, position_count: int) -> np.ndarray | None:

@@ -23,7 +23,7 @@ SPELLINGS = {
     "carriage returns": SHEET.replace("\n", "\r"),
     "numbers": "v 0. -0 .0\nv +2e0 0 0\nv 20E-1 1.000 0\nv 0 1 0\nfo +1 02 3 4",
     "weights": CORNERS.replace("\n", " 2\n") + "f 1 2 3 4",
-    "lines and points": SHEET + "v 9 9 9\nl 1 5\np 5\ns off\nvp 0.5\no\ng",
+    "lines and points": SHEET + "v 9 9 9\nl 1 5\nf 1 5\np 5\ns off\nvp 0.5\no\ng",
     "absent uv and normals": CORNERS + "f 1/7/7 2/7/7 3/7/7 4/7/7",
     "utf-8 mark": SHEET.encode("utf-8-sig"),
     "utf-16": SHEET.encode("utf-16"),
@@ -59,7 +59,7 @@ def test_a_concave_face_with_corners_in_line_is_not_filled_in(tmp_path):
 
 @pytest.mark.parametrize(
     "fault",
-    ["f 1 2 99", "f 0 1 2", "f 1 2 -9", "f 1 2", "f 1 2 x"]
+    ["f 1 2 99", "f 0 1 2", "f 1 2 -9", "f 1 2 x"]
     + [f"v {vertex}\nf 1 2 5" for vertex in ("nan 0 0", "0 0 1.#INF", "1e99 0 0", "1 1", "1,5 0 0")],
 )
 def test_a_bad_triangle_costs_only_itself(tmp_path, fault):
