@@ -133,7 +133,7 @@ class _NodeReader:
         stem, box = f"room/{self._house_name}/{node.modelId}", self._box(node)
         names = {part: f"{stem}{part[0]}.obj" for part in is_hidden}
         if box is not None and not any(map(self._disk.has, names.values())):
-            meshes = [_box_sides(box, part) for part in names]
+            meshes: list[Mesh | None] = [_box_sides(box, part) for part in names]
             if not all(is_hidden.values()):
                 cause = "it has no OBJ files, so its box stands in for them"
                 self._reading.note("room", self._disk.label(stem), Doubt(cause))
