@@ -58,9 +58,9 @@ def wrong_grid_posture(category: str, tight_grid: np.ndarray, size_m: Sides) -> 
 def _posture_scores(category: str, grid: np.ndarray, size_m: np.ndarray) -> np.ndarray:
     """For each axis that might be up."""
     scores = []
-    for sign, axis in _UPS:
-        order = np.roll((0, 1, 2), 1 - "xyz".index(axis))
-        turned, sides_m = grid.transpose(order)[:, :: int(f"{sign}1")], size_m[order]
+    for up in _UPS:
+        order = np.roll((0, 1, 2), 1 - "xyz".index(up[1]))
+        turned, sides_m = grid.transpose(order)[:, :: int(f"{up[0]}1")], size_m[order]
         scores.append(_shape_score(category, turned, sides_m[1]) - _size_misfit(category, sides_m))
     return np.array(scores)
 

@@ -74,7 +74,7 @@ class Document:
 
     def arrays(self, primitive: Json) -> tuple[dict[str, np.ndarray], np.ndarray | None]:
         """A primitive's attributes by name, and its indices. Draco's indices are always a list of triangles."""
-        decoded, indices = {}, None
+        decoded, indices = dict[str, np.ndarray](), None
         if draco := extension(primitive, DRACO):
             decoded, indices = _decompress(bytes(self.view(draco["bufferView"])), draco["attributes"])
         elif "indices" in primitive:
