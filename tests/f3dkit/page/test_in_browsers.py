@@ -91,9 +91,8 @@ def plan_a_room(browser, page, folder, size):
     return path
 
 
-@pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
-def test_a_room_is_planned_in_chromium_and_its_download_exported(chromium, page, tmp_path, size):
-    path = plan_a_room(chromium, page, tmp_path, size)
+def test_a_room_is_planned_in_chromium_and_its_download_exported(chromium, page, tmp_path):
+    path = plan_a_room(chromium, page, tmp_path, DESKTOP)
     page.with_suffix(".npz").copy_into(tmp_path)
     scene = Scene.load(path)
     assert scene.objects.names()[:2] == ["desk-1", "lamp-2"] and scene.objects.support[1].index == 0
@@ -200,7 +199,8 @@ def test_a_phone_scrolls_turns_and_drags_by_touch(chromium, page):
     assert chromium.text("#chosen").startswith("chair-1")
     small = """[...document.querySelectorAll("button, select, summary, label, nav a")].filter((own) => own.offsetWidth
         && Math.min(own.offsetWidth, own.offsetHeight) < 44).map((own) => own.outerHTML)"""
-    assert not chromium.js(small)
+    assert not chromium.js(small) and chromium.js("document.documentElement.scrollWidth") <= PHONE[0]
+    assert chromium.box(".answer")[1, 1] <= PHONE[1]
     chromium.click("[value=orbit]")
     assert "Two fingers" in chromium.text("#orbit-figure figcaption")
     home, steps = chromium.picture(ORBIT), np.arange(6)[:, None]
@@ -263,7 +263,7 @@ def test_shapes_and_marks_lie_over_the_photo_and_edits_outlast_a_visit_elsewhere
 def test_the_page_shows_textures_and_materials_as_in_the_photo(chromium, tmp_path):
     scene = furnished(SOFA, PICTURE)
     photo = photo_of(scene, {"art": lambda at: np.where(at[:, 1:2] > 1.5, (0.8, 0.1, 0.1), (0.1, 0.6, 0.1))})
-    chromium.open(page_of(scene, photo, tmp_path))
+    chromium.open(page_of(scene, photo, tmp_path), PHONE)
     chromium.ask(".view img", "it.remove()")
     chromium.click("#materials")
     shown = chromium.picture("#overlay")
@@ -279,13 +279,15 @@ def test_scans_and_panoramas_show_the_photo_that_has_the_chosen_object(chromium,
     scan = replace(scan, views=tuple(replace(view, file=view.file + HOSTILE, pixels=GREY) for view in scan.views))
     panorama = np.full((256, 512, 3), 170, np.uint8)
     for scene, photo, name in ((scan, GREY, "photo-2.jpg</script>"), (as_panorama(study()), panorama, "Right")):
-        chromium.open(page_of(scene, photo, tmp_path))
+        chromium.open(page_of(scene, photo, tmp_path), PHONE)
         chromium.click("#objects tr:last-child td")
         assert chromium.ask("#viewpoint", "it.value").startswith(name)
         assert chromium.ask(".view img:not([hidden])", "it.alt").startswith(name)
+        chromium.js("scrollTo(0, 0)")
         middle = chromium.box("#photo-figure .chosen path").mean(0)
         chromium.click("#objects td")
         chromium.page.select_option("#viewpoint", index=2 if scene is scan else 1)
+        chromium.js("scrollTo(0, 0)")
         chromium.click(middle)
         assert chromium.text("#chosen").startswith("stool-6")
 
@@ -294,11 +296,12 @@ def test_scenes_without_a_room_or_furniture_open(chromium, tmp_path):
     scene, photo, _ = known_scene()
     empty = scene.with_objects(np.zeros(2, bool))
     for own in (empty, replace(scene, up=None, planes=()), replace(empty, up=None, planes=())):
-        chromium.open(page_of(own, photo, tmp_path))
+        chromium.open(page_of(own, photo, tmp_path), PHONE)
         assert ("No furniture found." in chromium.text(".answer")) == (len(own.objects) == 0)
         chromium.click("[value=box]")
         chromium.click("#find-place")
         assert chromium.ask("#chosen .verdict", "it.textContent") in ("Fits here", "Unknown", "Collides")
+        chromium.click("[value=orbit]")
         assert room_pixels(chromium).mean() > 0.1
 
 
