@@ -60,7 +60,11 @@ def _gap_rows(plan: FloorPlan) -> list[list[Any]]:
     names = [thing.name for things in (plan.pieces, plan.walls) for thing in things]
     pairs = list(combinations(range(len(names)), 2))
     found = gaps(plan, [(names[first], names[second]) for first, second in pairs])
-    columns = ([gap.length_m for gap in found], [gap.interval_m for gap in found], [gap.ends_m for gap in found])
+    columns: list[list[Any]] = [
+        [gap.length_m for gap in found],
+        [gap.interval_m for gap in found],
+        [gap.ends_m for gap in found],
+    ]
     lengths_m, intervals_m, ends_m = (column if None in column else np.round(column, 3).tolist() for column in columns)
     return [[*pair, *figures] for pair, *figures in zip(pairs, lengths_m, intervals_m, ends_m, strict=True)]
 

@@ -2,6 +2,7 @@
 
 import base64
 import math
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -24,7 +25,7 @@ def scene_page_bytes(
     scene: Scene, pixels: np.ndarray, glb: bytes, title: str, note: str, units: str = "metric"
 ) -> bytes:
     viewpoints, drawing = scene.viewpoints(pixels), inline_svg(scene, units)
-    data = page_data(scene, viewpoints) | {
+    data: dict[str, Any] = page_data(scene, viewpoints) | {
         "units": units,
         "drawing": {"view_box": list(drawing.view_box), "T_svg_world": np.asarray(drawing.T_svg_world).tolist()},
         "glb": base64.b64encode(glb).decode(),

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from data_tools.frames import transform
 from f3dkit.export.page_data import page_data
 from f3dkit.plan import fit, floor_plan
 from f3dkit.plan.trial import trial
@@ -72,11 +71,6 @@ def test_the_search_for_a_place_agrees_with_pythons(node, scene):
             assert state == {"fits": "free", "unknown": "unknown"}[own["verdict"]]
 
 
-def farther(view):
-    pose = view.T_scene_camera
-    return replace(view, T_scene_camera=transform(pose[:3, :3], 1.3 * pose[:3, 3]))
-
-
 @pytest.mark.parametrize("sort", ["photo", "panorama", "scan", "no room"])
 def test_the_edited_scene_is_what_python_would_make(node, tmp_path, sort):
     scene = replace(study(), pixels=GREY)
@@ -95,7 +89,6 @@ def test_the_edited_scene_is_what_python_would_make(node, tmp_path, sort):
         document = node("edited_scene.js", edit, data_of(scene))
         path.write_text(json.dumps(document))
         expected = narrowed(zoomed(scene, 1.3), "length").with_objects(np.setdiff1d(range(6), deleted))
-        expected = replace(expected, views=tuple(map(farther, scene.views)))
         assert_same(document, scene_document(expected) | {"edited_from": {"file": "a.npz"}})
         loaded = Scene.load(path)
         np.testing.assert_array_equal(loaded.objects.voxels, expected.objects.with_voxels_of_meshes().voxels)
