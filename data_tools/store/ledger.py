@@ -279,7 +279,7 @@ def folded(stem: str) -> str:
 
 def _files(stem: str, contents: Mapping[str, Content]) -> dict[str, tuple[bytes, str]]:
     """By name, each one's data and the file of which it is a companion."""
-    files = {}
+    files: dict[str, tuple[bytes, str]] = {}
     for suffix, content in contents.items():
         data, companions = bundle_of(content, stem)
         files |= {stem + suffix: (data, "")} | {name: (own, stem + suffix) for name, own in companions.items()}

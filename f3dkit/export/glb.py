@@ -16,7 +16,7 @@ def glb_bytes(scene: Scene, parts: list[Part]) -> bytes:
     document, meshes = Document(), {}
     for part in parts:
         if (look := (part.mesh, part.materials)) not in meshes:  # matching objects are instances of one mesh
-            meshes[look] = {"mesh": document.add_mesh(part.name, own)} if (own := part.primitives) else {}
+            meshes[look] = {"mesh": document.add_mesh(part.name, part.primitives)} if part.primitives else {}
         document.add("nodes", _node(part.name, part.T_world_part, **meshes[look], extras=facts_of(scene, part)))
     cameras = placed_cameras(scene)
     for own in cameras:

@@ -37,7 +37,7 @@ def usdz_bytes(scene: Scene, parts: list[Part], title: str) -> bytes:
         material: _add_material(stage, path, material, _add_image(images, material.texture))
         for material, path in zip(materials, _paths(_LOOKS, (own.name for own in materials)), strict=True)
     }
-    paths = _paths(_ROOT, (own.name for own in (*cameras, *parts)))
+    paths = _paths(_ROOT, [own.name for own in cameras] + [own.name for own in parts])
     for part, path, listed in zip(parts, paths[len(cameras) :], primitives, strict=True):
         holder = _named(UsdGeom.Xform.Define(stage, path), part.name)
         holder.AddTransformOp().Set(Gf.Matrix4d(part.T_world_part.T))

@@ -162,6 +162,13 @@ def test_a_scene_without_planes_stands_on_the_ground(tmp_path):
     assert max(greatest_moves_m(loaded(export(scene, None, tmp_path, "a", ["mjcf"])[0])[0]).values()) < 0.01
 
 
+def test_a_free_form_shape_on_one_leg_stands(tmp_path):
+    scene = room_with([(("chair", (0, 0.45, -2), (0.5, 0.9, 0.5), 0), None, FLOOR)])
+    scene.objects.voxels[0] = 0
+    scene.objects.voxels[0, :, 16:] = scene.objects.voxels[0, :3, :, :3] = 0.9
+    assert greatest_moves_m(loaded(export(scene, None, tmp_path, "a", ["mjcf"])[0])[0])["chair-1"] < 0.002
+
+
 def test_a_hollow_cube_has_the_inertia_of_the_textbooks():
     (kit := Parts()).box("wood", (1, 3), 2, 2)
     inertial = inertial_of("cabinet", kit.mesh())

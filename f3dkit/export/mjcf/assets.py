@@ -35,8 +35,9 @@ class Assets:
         if primitive not in self._names:
             name, own = self._name(primitive, primitive.material.name), primitive.moved(T_body_part)
             if len(own.vertices) < _LEAST_VERTICES:
-                columns = {column: np.tile(getattr(own, column), (2, 1)) for column in ("vertices", "normals", "uv")}
-                own = replace(own, **columns, faces=np.r_[own.faces, own.faces + len(own.vertices)])
+                twice = np.tile(np.arange(len(own.vertices)), 2)
+                own = replace(own, vertices=own.vertices[twice], normals=own.normals[twice], uv=own.uv[twice])
+                own = replace(own, faces=np.r_[own.faces, own.faces + len(twice) // 2])
             mesh = element(self.element, "mesh", name=name, inertia="shell")  # it may be open, or flat
             self._files[mesh] = f"{name}.obj", bare_obj_bytes(own)
         return self._names[primitive]

@@ -28,6 +28,7 @@ class Body:
     T_world_body: np.ndarray
     pieces: list[np.ndarray]  # what collides: each is (N, 3) in the body's frame, and stands for their convex hull
     inertial: Inertial | None = None  # of a free body
+    is_design: bool = False  # any other mesh may have legs of unequal lengths, or too few
 
     @property
     def is_free(self) -> bool:
@@ -53,13 +54,16 @@ def scene_bodies(scene: Scene, parts: list[Part]) -> list[Body]:
         if (index := part.index) is None:
             bodies.append(_room_body(part, shell))
             continue
-        mesh, is_design = _solid(part.mesh).moved(T_ZUP_YUP), objects.design[index] and not objects.library_model[index]
+        mesh, is_design = (
+            _solid(part.mesh).moved(T_ZUP_YUP),
+            bool(objects.design[index]) and not objects.library_model[index],
+        )
         if objects.category[index] in _SOFT_CLASSES:
             pieces[part.mesh] = []
         elif part.mesh not in pieces:
             pieces[part.mesh] = pieces_of_parts(mesh) if is_design else pieces_of_whole(mesh)
         inertial = inertial_of(str(objects.category[index]), mesh) if is_movable(objects, index) else None
-        bodies.append(Body(part, _z_up(part.T_world_part), list(pieces[part.mesh]), inertial))
+        bodies.append(Body(part, _z_up(part.T_world_part), list(pieces[part.mesh]), inertial, is_design))
     return bodies
 
 

@@ -31,7 +31,7 @@ def _best_cut(triangles: np.ndarray) -> tuple[int, float]:
     """The axis and the place that leave the least volume in the two sides' boxes. Of equals, the longest axis."""
     low, high = triangles.min(1), triangles.max(1)
     least, size = low.min(0), high.max(0) - low.min(0)
-    candidates = []
+    candidates: list[tuple[float, int, float]] = []
     for axis in np.argsort(-size):
         places = least[axis] + _CUT_SHARES * size[axis]
         sections = _sections(low, high, low[:, axis], places, axis), _sections(low, high, -high[:, axis], -places, axis)

@@ -1,5 +1,6 @@
 """A home's pieces: each object with a model of its own, and the doors and windows that cut its walls."""
 
+from typing import cast
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -26,7 +27,7 @@ def add_pieces(
     objects, files = scene.objects, {}
     wall_of = {index: wall for wall in walls for index in wall.openings}
     for part, primitives in zip(parts, textured_primitives(parts), strict=True):
-        index, size_m = part.index, objects.size_m[part.index]
+        index = cast(int, part.index)
         if (look := (part.mesh, part.materials)) not in files:  # matching objects share them
             model = archive.add_model(obj_with_materials({ascii_word(part.name): primitives}))
             icon, plan_icon = map(archive.add_image, icons(part))
@@ -40,7 +41,7 @@ def add_pieces(
             creator=library_model.credit if library_model else "f3dkit",
             backFaceShown=any(own.double_sided for own in part.materials),
             **files[look],
-            **_placing(part, size_m, pose, may_lean=index not in wall_of),
+            **_placing(part, objects.size_m[index], pose, may_lean=index not in wall_of),
         )
         if index in wall_of:
             piece.attrib |= {"wallCutOutOnBothSides": "true", "boundToWall": "false", "cutOutShape": _WHOLE_FRONT}
