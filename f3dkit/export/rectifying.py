@@ -79,7 +79,7 @@ def rectified(
     Each view lies over those after it. Texels are as fine as the first one's pixels, unless the texture's side or the
     window's count would pass its limit.
     """
-    footprints = [own for view, mask in clear.items() if (own := _footprint(view, mask, rectangle))]
+    footprints = [found for view, mask in clear.items() if (found := _footprint(view, mask, rectangle))]
     if not footprints:
         return None
     best = footprints[0].evidence

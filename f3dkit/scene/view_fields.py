@@ -104,8 +104,8 @@ def _jpeg(pixels: np.ndarray, longest_side: int) -> np.ndarray:
 
     if max(pixels.shape[:2]) > longest_side:
         width, height = fitted_size(pixels.shape[1], pixels.shape[0], longest_side)
-        if pixels.shape[1] > 2 * width:  # then halving is several times faster than averaging over any other ratio
-            pixels = cv2.resize(pixels, (2 * width, 2 * height))
+        if pixels.shape[1] > 2 * width:  # four samples a pixel are several times faster than the mean of all
+            pixels = cv2.resize(pixels, (2 * width, 2 * height), interpolation=cv2.INTER_NEAREST_EXACT)
         pixels = cv2.resize(pixels, (width, height))
     bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY))[1].ravel()

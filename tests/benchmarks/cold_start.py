@@ -19,6 +19,7 @@ def main(photo):
         work = {
             "f3d --help": ("--help",),
             "f3d status": ("status", "--workspace", out),
+            "f3d predict": ("predict", photo, "--out", out),
             "f3d predict, in every format": ("predict", photo, "--out", out, "--formats", ",".join(SUFFIXES)),
         }
         imports = partial(command, program=("-c", "import torch, timm"))
