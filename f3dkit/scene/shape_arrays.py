@@ -52,16 +52,17 @@ def read_shapes(
         raise ValueError("voxels are not (N, 32, 32, 32)")
     sources = _stored_rows(rows, size_m, stored, file)
     found = [number for number, source in enumerate(sources) if source is not None]
+    taken = [source for source in sources if source is not None]
 
     def of_found(name: str, default: np.ndarray) -> np.ndarray:
         if name not in file:
             return default[found]
         if (array := file[name]).shape != (len(stored), 3):
             raise ValueError(f"{name} in the .npz is not three numbers for each of its {len(stored)} grids")
-        return array[[sources[number] for number in found]]
+        return array[taken]
 
     voxels, extent_m = np.ones((len(rows), *stored.shape[1:]), stored.dtype), size_m.copy()
-    voxels[found] = stored[[sources[number] for number in found]]
+    voxels[found] = stored[taken]
     old_size_m, old_extent_m = of_found("size", size_m), of_found("voxel_extent", size_m)
     with np.errstate(all="ignore"):  # a size of zero is refused later
         extent_m[found] = np.where(old_extent_m == old_size_m, size_m[found], size_m[found] / old_size_m * old_extent_m)
