@@ -2,7 +2,6 @@
 
 import re
 
-import cv2
 import numpy as np
 
 from data_tools.errors import InputError
@@ -17,9 +16,9 @@ SWEEP_ADVICE = (
 SWEEP_ASPECT = 2.5  # no camera's sensor is as wide
 _TOLERANCE = 0.02  # of proportions
 _WIDTH = 512  # at which content is judged
-_POLE_ROWS, _SHIFT = 3, 8
-_MAX_SEAM_STEP = 0.5  # of the difference between columns that lie `_SHIFT` apart
-_MAX_POLE_STEP = 0.35  # likewise, of that difference at the poles to that at the equator
+_NOISE = 1  # in levels of 255
+_MAX_SEAM_STEP = 2  # times the difference between the neighbouring columns
+_MAX_POLE_SPREADS = (0.2, 0.8)  # along the plainer and the other end row, over that along the middle rows
 
 
 def panorama_camera_of(photo: Photo, is_panorama: bool | None) -> Camera | None:
@@ -40,13 +39,12 @@ def panorama_camera_of(photo: Photo, is_panorama: bool | None) -> Camera | None:
 def wraps_round(pixels: np.ndarray) -> bool:
     """Whether its sides join, and each of its top and bottom rows shows hardly more than one point."""
     image = resized(pixels, _WIDTH, _WIDTH // 2).astype(np.float32)
-    middle = image[_WIDTH // 16 : -_WIDTH // 16]
-    steps = np.abs(image - np.roll(image, _SHIFT, axis=1))[:, _SHIFT:].mean((1, 2))
-    beside = np.abs(middle[:, [0, -1]] - middle[:, [_SHIFT, -1 - _SHIFT]]).mean()
-    joins = np.abs(middle[:, 0] - middle[:, -1]).mean() < max(beside, _MAX_SEAM_STEP * steps.mean())
-    has_frame = cv2.meanStdDev(middle[:, [0, -1]])[1].max() < 2
-    pole_step = max(steps[:_POLE_ROWS].mean(), steps[-_POLE_ROWS:].mean())
-    return bool(joins and not has_frame and pole_step < _MAX_POLE_STEP * steps[_WIDTH // 8 : -_WIDTH // 8].mean())
+    middle, spreads = image[_WIDTH // 16 : -_WIDTH // 16], image.std(1).mean(1)
+    sides = middle[:, [0, -1]]
+    seam, beside = np.abs(np.diff(sides, axis=1)).mean(), np.abs(sides - middle[:, [1, -2]]).mean()
+    joins = seam < _MAX_SEAM_STEP * (beside + _NOISE) and sides.std(0).max() > _NOISE  # a plain frame joins too
+    poles, usual = spreads[[0, -1]], spreads[_WIDTH // 8 : -_WIDTH // 8].mean()
+    return bool(joins and (np.sort(poles) < np.multiply(_MAX_POLE_SPREADS, usual)).all())
 
 
 def _stated_camera(photo: Photo) -> Camera | None:
