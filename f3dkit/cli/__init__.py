@@ -10,6 +10,7 @@ import click
 
 from data_tools.errors import InputError, explain
 from f3dkit.cli import data, demo, evaluation, export, imports, measure, predict, scan, status, training
+from f3dkit.cli.cold_start import run_briskly
 
 
 class _Commands(click.Group):
@@ -68,6 +69,8 @@ def main() -> None:
         from f3dkit import team
 
         team.lead(_run_to_success)
+    elif sys.argv[1:2] in (["predict"], ["scan"], ["measure"], ["export"]):
+        run_briskly(f3d)
     else:
         f3d()
 

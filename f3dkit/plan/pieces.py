@@ -70,7 +70,7 @@ class Piece:
         if self.category != "door":
             return None
         span_m = max(self.width_m, self.depth_m)
-        leaf_m = {"double": span_m / 2, "bifold": 0, "sliding": 0}.get(self.kind, span_m)
+        leaf_m = {"double": span_m / 2, "bifold": 0, "sliding": 0, "doorway": 0}.get(self.kind, span_m)
         sides_m = span_m, 2 * max(leaf_m, _PASSAGE_M)
         return shapely.Polygon(self.to_plan(centred_rectangle(*sides_m[:: 1 if span_m == self.width_m else -1])))
 

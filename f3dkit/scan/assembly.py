@@ -8,12 +8,13 @@ import numpy as np
 from data_tools.cuboids import projected_bounds
 from data_tools.frames import Camera
 from f3dkit.scan.frame import Frame, looks_like_a_room
+from f3dkit.scan.objects.doorways import doorways
 from f3dkit.scan.objects.merged import merged_objects
 from f3dkit.scan.objects.sightings import Sighting, sightings_of
 from f3dkit.scan.objects.tracking import tracks_of
 from f3dkit.scan.progress import progress
 from f3dkit.scan.walls.outline import Outline, fit_outline
-from f3dkit.scene import SURE, Intervals, Scene, panorama
+from f3dkit.scene import SURE, Intervals, Scene, SceneObjects, panorama
 from f3dkit.scene.moving import moved_objects, moved_plane
 from f3dkit.scene.scaling import CEILING_UNSEEN, zoomed
 from f3dkit.scene.scene import Projection, ScaleSource
@@ -26,6 +27,7 @@ _MIN_SIGHTING_SCORE = 0.25
 _MAX_UNSEEN_SHARE = 0.15  # of a closed room's walls, before the user is told
 _SCALE_REACH = 0.12  # in log, of an estimated scale: half the width of its 90% interval
 _PLACE_REACH_M = {False: 0.2, True: 0.1}  # of an object within the scene, without and with measured depth
+_DOORWAY_REACH = 0.2
 _SIZE_SHARE = 0.8  # of the clearest photo's size intervals, that is left
 
 
@@ -65,6 +67,13 @@ def scene_of(
 ) -> Scene:
     objects, size_reach = merged_objects(tracks_of(sightings), frames, outline, min(min_score, SURE))
     tops_m, is_sure = objects.translation_m[:, 1] + objects.size_m[:, 1] / 2, objects.score >= SURE
+    names, ceiling_m = objects.category[is_sure].tolist(), outline.height_m if outline.sees_ceiling else None
+    zoom = standard_zoom(names, tops_m[is_sure], ceiling_m) if scale_source == "estimated" else 1
+    ways = doorways(frames, outline, objects[is_sure])
+    objects, size_reach = (
+        SceneObjects.concatenate([objects, ways]),
+        np.r_[size_reach, np.full((len(ways), 3), _DOORWAY_REACH)],
+    )
     T_camera_world = np.linalg.inv(origin.T_world_camera)
     objects = moved_objects(objects, T_camera_world)
     bounds = panorama.projected_bounds if origin.projection == "equirectangular" else projected_bounds
@@ -93,10 +102,8 @@ def scene_of(
     scene = _with_warnings(with_layout_of_planes(scene), outline)
     if not looks_like_a_room(frames):
         scene = scene.with_warning("not-a-room", "This doesn't look like a room, so don't rely on the scene.")
-    if scale_source == "estimated":
-        ceiling_m = outline.height_m if outline.sees_ceiling else None
-        scene = zoomed(scene, standard_zoom(objects.category[is_sure].tolist(), tops_m[is_sure], ceiling_m))
-    return scene.with_objects(np.flatnonzero(objects.score >= min_score))
+    best_first = np.argsort(-objects.score, kind="stable")
+    return zoomed(scene, zoom).with_objects(best_first[: (objects.score >= min_score).sum()])
 
 
 def _with_warnings(scene: Scene, outline: Outline) -> Scene:

@@ -26,8 +26,8 @@ MAX_BARE_PHOTOS, MAX_POSED_FRAMES = 30, 500
 LEFT_OUT = "photo-left-out"  # a warning's code
 _KEPT_SIDE_PX, _KEPT_OF_MANY_PX = 1024, 640
 _SAME_LENS = 0.3  # in log; estimated focal lengths this near their median, in photos of one size, are one lens's
-_METRIC = {False: 0.15, True: 0.06}  # in log: poses whose unit is this near a metre, by predicted or measured depth
-_MIN_AGREEMENT = 0.3  # the share of matches that poses must explain
+_METRIC = {False: 0.22, True: 0.06}  # in log: poses whose unit is this near a metre, by predicted or measured depth
+_MIN_AGREEMENT = 0.2  # the share of matches that poses must explain
 _MIN_MATCHES = 30
 _MIN_SPREAD_M = 0.1  # with less, the cameras only turn, and their unit can't be told
 

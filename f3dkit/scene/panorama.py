@@ -22,8 +22,8 @@ def panorama_camera(width: int, height: int) -> Camera:
 def project(camera: Camera, points: np.ndarray) -> np.ndarray:
     """(..., 3) -> (..., 2) pixel coordinates in the panorama."""
     x, y, z = np.moveaxis(points, -1, 0)
-    angles = np.stack([np.arctan2(x, z), np.arctan2(y, np.hypot(x, z))], -1)
-    return angles * (camera.fx, camera.fy) + (camera.cx, camera.cy)
+    right, down = np.arctan2(x, z), np.arctan2(y, np.sqrt(x * x + z * z))
+    return np.stack([right * camera.fx + camera.cx, down * camera.fy + camera.cy], -1)
 
 
 def rays_through(camera: Camera, pixels: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Doors built to measure. They are alike from both sides of z = 0, and all but an open one are opaque throughout."""
+"""Doors built to measure. They are alike from both sides of z = 0, and all that are shut are opaque throughout."""
 
 import numpy as np
 
@@ -42,6 +42,14 @@ def sliding(p: Parts, rng: Choices) -> None:
 def bifold(p: Parts, rng: Choices) -> None:
     count = rng.attribute("leaves", 4 if rng.length("width", 1.4) > 1.1 else 2)
     _door(p, rng, leaves.one_of(rng, "flush"), count, folds=True)
+
+
+def doorway(p: Parts, rng: Choices) -> None:
+    """A casing with no leaf."""
+    width, height, depth = measures(rng, 0.93, 2.1, 0.14)
+    with p.both_sides():
+        p.box("trim", (width / 2 - _CASING_M, width / 2), (0, height), depth)
+    p.box("trim", width, (height - _CASING_M, height), depth)
 
 
 def _door(
@@ -125,4 +133,5 @@ KINDS = (  # a side is that of the handle
     Kind("door", "double", double, _LEAVES, families=(openings.double,)),
     Kind("door", "sliding", sliding, {"leaf": ("flush", "panelled")}, families=(openings.sliding,)),
     Kind("door", "bifold", bifold, _BIFOLD, families=(openings.bifold,)),
+    Kind("door", "doorway", doorway),
 )

@@ -70,7 +70,7 @@ def _placing(part: Part, size_m: np.ndarray, pose: np.ndarray, may_lean: bool) -
 def _add_swings(door: Element, design: Design | None, faces_room: bool) -> None:
     """Into the room, from the side opposite the handle. Places are shares of the door's width and depth."""
     kind, handle = (design.kind, design.attributes.get("side")) if design else ("", None)
-    hinges = {"double": (0, 1), "sliding": (), "bifold": ()}.get(kind, (int(handle == "left"),))
+    hinges = {"double": (0, 1), "sliding": (), "bifold": (), "doorway": ()}.get(kind, (int(handle == "left"),))
     for hinge in hinges:
         shut, quarter_turn = np.pi * hinge, np.pi / 2 * (1 if hinge == faces_room else -1)
         place = {"xAxis": hinge, "yAxis": int(faces_room), "width": 1 / len(hinges)}

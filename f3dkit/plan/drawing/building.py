@@ -64,6 +64,8 @@ def _window(half_m: float) -> list[Path]:
 
 def _door(piece: Piece, half_m: float, faces_out: bool) -> list[Path]:
     """A hinged one opens into the room, away from its handle."""
+    if piece.kind == "doorway":
+        return [Path(DOORS, [np.array([(-half_m, 0), (half_m, 0)])])]
     if piece.kind == "sliding":
         leaf = rectangle(-half_m, -_LEAF_M, _LEAF_M, 0)
         return [Path(DOORS, [own - (0, WALL_M / 2)], is_closed=True, fill="paper") for own in (leaf, -leaf)]

@@ -3,7 +3,9 @@
 import numpy as np
 
 from data_tools.cuboids import CORNERS
-from data_tools.frames import axis_rotation
+from data_tools.frames import axis_rotation, wxyz_from_matrix
+from data_tools.synth.designs import Design
+from f3dkit.scene import SceneObjects
 
 CENTRE, SIZE, YAW = slice(0, 3), slice(3, 6), 6
 _LEAST_SIDE_M, _PADDING_M = 0.15, 0.1  # so that flat things can overlap
@@ -34,3 +36,22 @@ def overlaps(box: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarra
     shared = np.minimum((own_m + spans_m) / 2 - gaps_m, np.minimum(own_m, spans_m)).clip(min=0).prod(1)
     volumes = spans_m.prod(1)
     return shared / (own_m.prod() + volumes - shared), shared / np.minimum(own_m.prod(), volumes)
+
+
+def objects_of(
+    boxes: np.ndarray, categories: list[str], scores: np.ndarray, grids: list[np.ndarray], designs: list[Design | None]
+) -> SceneObjects:
+    """In the world frame, with no 2D boxes."""
+    if not len(boxes):
+        return SceneObjects.none()
+    return SceneObjects(
+        category=np.array(categories, str),
+        score=scores,
+        box_2d=np.zeros((len(boxes), 4)),
+        translation_m=boxes[:, CENTRE],
+        rotation_wxyz=wxyz_from_matrix(np.array([axis_rotation("y", yaw) for yaw in boxes[:, YAW]])),
+        size_m=boxes[:, SIZE],
+        voxels=np.array(grids, np.float16),
+        voxel_extent_m=boxes[:, SIZE],
+        design=np.fromiter(designs, object),
+    )

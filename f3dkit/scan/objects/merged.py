@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from data_tools.frames import axis_rotation, wxyz_from_matrix
 from data_tools.taxonomy import form_of
 from f3dkit.scan.frame import Frame
-from f3dkit.scan.objects.boxes import CENTRE, SIZE, YAW
+from f3dkit.scan.objects.boxes import CENTRE, objects_of
 from f3dkit.scan.objects.track import Track
 from f3dkit.scan.walls.outline import Outline
 from f3dkit.scene import SceneObjects
@@ -32,18 +31,9 @@ def merged_objects(
     scores, tracks = np.array([score for score, _ in scored]), [track for _, track in scored]
     clearest = [track.clearest() for track in tracks]
     boxes = np.array([track.box_around_points(_growing_axes(track.category)) for track in tracks])
-    objects = SceneObjects(
-        category=np.array([track.category for track in tracks], str),
-        score=scores,
-        box_2d=np.zeros((len(tracks), 4)),
-        translation_m=boxes[:, CENTRE],
-        rotation_wxyz=wxyz_from_matrix(np.array([axis_rotation("y", yaw) for yaw in boxes[:, YAW]])),
-        size_m=boxes[:, SIZE],
-        voxels=np.array([own.voxels for own in clearest]),
-        voxel_extent_m=boxes[:, SIZE],
-        design=np.fromiter((own.design for own in clearest), object),
-        library_model=np.fromiter((own.library_model for own in clearest), object),
-    )
+    designs, grids = [own.design for own in clearest], [own.voxels for own in clearest]
+    objects = objects_of(boxes, [track.category for track in tracks], scores, grids, designs)
+    objects = replace(objects, library_model=np.fromiter((own.library_model for own in clearest), object))
     return _with_matching_seats(objects), np.array([own.size_reach for own in clearest])
 
 

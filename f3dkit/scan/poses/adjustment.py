@@ -22,7 +22,7 @@ _TURN, _SHIFT, _SCALE, _UNKNOWNS = slice(0, 3), slice(3, 6), 6, 7
 _UP_ERROR, _HEADING_ERROR = np.radians(2), np.radians(4)
 _HEIGHT_ERROR_M, _SCALE_ERROR = 0.1, 0.12
 _MOST_PER_PAIR = 40  # matches' worth of weight, since their depths' errors are not independent
-_DAMPING, _STIFF = 1e-2, 1e7
+_DAMPING = 1e-2
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,16 +65,17 @@ def adjusted(poses: Poses, matches: Matches, frames: list[Frame], tolerances: tu
         moves[..., _TURN] = np.cross(np.eye(3), reaches_m[:, :, None]).transpose(0, 3, 1, 2)
         moves[..., _SHIFT], moves[..., _SCALE] = np.eye(3)[:, None], reaches_m.mT
         moves[:, :, 1] *= -1
-        blocks = roots[:, None, None] * whitening @ moves.reshape(-1, 3, 2 * _UNKNOWNS)
+        blocks = whitening @ moves.reshape(-1, 3, 2 * _UNKNOWNS)
+        blocks[..., _SCALE::_UNKNOWNS] -= (
+            residuals[..., None] / 2
+        )  # errors shrink with the scale, so that gains nothing
+        blocks *= roots[:, None, None]
         jacobian = sparse.csr_array((blocks.ravel(), columns.ravel(), starts), shape)
         hessian, gradient = (jacobian.T @ jacobian).toarray(), jacobian.T @ (roots[:, None] * residuals).ravel()
         for index, frame in enumerate(frames):
             own, (errors, slopes) = slice(index * _UNKNOWNS, (index + 1) * _UNKNOWNS), _priors(poses, index, frame)
             hessian[own, own] += slopes.T @ slopes + _DAMPING * np.eye(_UNKNOWNS)
             gradient[own] += slopes.T @ errors
-        # Shrinking everything would bring all matches closer, so the mean scale stays the model's.
-        hessian[_SCALE::_UNKNOWNS, _SCALE::_UNKNOWNS] += _STIFF
-        gradient[_SCALE::_UNKNOWNS] += _STIFF * poses.log_scale.sum()
         step = -np.linalg.solve(hessian, gradient).reshape(-1, _UNKNOWNS)
         rotation = Rotation.from_rotvec(step[:, _TURN]).as_matrix() @ poses.rotation
         poses = Poses(rotation, poses.eye_m + step[:, _SHIFT], poses.log_scale + step[:, _SCALE])

@@ -18,6 +18,7 @@ _TOLERANCES = (12, 8, 6, 4, 3, 3)
 _SAME_DEPTH, _IN_FRONT = 0.15, 0.25  # in log
 _USUAL_RANK = 0.9  # the quantile of a token's likenesses to another photo, which its true match should beat
 _LEAST_LIKENESS = 0.3
+_CHANCE_LOOKS = 2  # so many fit any guess
 _LOG_ODDS = np.array([0.2, 0.44, 36, -19.5])  # by logistic regression, on guesses in generated validation rooms
 
 
@@ -73,7 +74,8 @@ class Evidence:
     @property
     def weight(self) -> float:
         """The log of the odds that it lends to the two lying so."""
-        return float(_LOG_ODDS @ (np.sqrt(self.keypoints), np.sqrt(self.looks), self.likeness, self.intrusion))
+        looks = max(np.sqrt(self.looks) - np.sqrt(_CHANCE_LOOKS), 0)
+        return float(_LOG_ODDS @ (np.sqrt(self.keypoints), looks, self.likeness, self.intrusion))
 
 
 class _Side:

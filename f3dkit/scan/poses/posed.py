@@ -65,4 +65,6 @@ def agreement(frames: list[Frame], matches: Matches, scale: float) -> float:
     """The share of the matches that the poses explain, with leeway for each photo's own scale."""
     poses = np.array([frame.T_world_camera for frame in frames])
     loose = replace(matches, depth_error=2 * matches.depth_error)
-    return float((Poses(poses[:, :3, :3], scale * poses[:, :3, 3], np.zeros(len(poses))).misfits(loose) < INLIER).mean())
+    return float(
+        (Poses(poses[:, :3, :3], scale * poses[:, :3, 3], np.zeros(len(poses))).misfits(loose) < INLIER).mean()
+    )

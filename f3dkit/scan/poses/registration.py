@@ -48,12 +48,12 @@ class _Graph:
         self._links = sorted(links, key=lambda link: -link[0])
 
     def best_group(self) -> Group:
-        """Another seed is tried while photos are left out, since the surest pair may be of another room."""
+        """The photos that are left out may grow a larger one, since the surest pair may be of another room."""
         groups: list[Group] = []
         for weight, first, second, guess in self._links:
             if weight < _MIN_WEIGHT or len(groups) == _SEEDS:
                 break
-            if not any({first, second} <= group.keys() for group in groups):
+            if not any({first, second} & group.keys() for group in groups):
                 groups.append(self._grown(self._reconsidered(self._grown({first: guess[:1], second: guess[1:]}))))
         return max(groups, key=len, default={})
 
