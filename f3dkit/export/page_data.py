@@ -20,7 +20,7 @@ from f3dkit.plan.shapes import polygons_of, rings_of
 from f3dkit.plan.trial import TOUCH_M
 from f3dkit.scene import Scene
 from f3dkit.scene.files import scene_document
-from f3dkit.scene.scaling import _MAX_SURPRISE, narrowed
+from f3dkit.scene.scaling import MAX_SURPRISE, narrowed
 from f3dkit.scene.views import View
 
 
@@ -44,7 +44,7 @@ def page_data(scene: Scene, viewpoints: Sequence[View]) -> dict[str, Any]:
         "unseen_m": rounded(list(map(rings_of, polygons_of(shapely.difference(plan.floor, plan.seen))))),
         "touch_m": TOUCH_M,
         "side_limits_m": SIDE_LIMITS_M,
-        "max_surprise": _MAX_SURPRISE,
+        "max_surprise": MAX_SURPRISE,
     }
 
 

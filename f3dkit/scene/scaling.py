@@ -16,7 +16,7 @@ from f3dkit.scene.scene import MAX_LAYOUT_DEPTH_M, ScaleSource, Scene
 
 CEILING_UNSEEN = "ceiling-unseen"  # the code of a scan's warning that its height is a guess
 _LIMITS_M = {"camera-height": (0.2, 5), "ceiling-height": (1.7, 12), "length": (0.1, 30)}
-_MAX_SURPRISE = 2.2  # between a measurement and the photo's own guess; feet give 3.3
+MAX_SURPRISE = 2.2  # between a measurement and the photo's own guess; feet give 3.3
 _MAX_DISAGREEMENT = 1.3  # between the scales that two measurements give
 _MIN_CEILING_SHARE = 0.01  # of the photo, for the ceiling's height to be more than a guess
 _MIN_LENGTH_SHARE = 0.03  # of the photo's longer side, between a length's ends
@@ -75,7 +75,7 @@ def scaled_to(scene: Scene, measurements: Measurements) -> Scene:
         guesses_m["length"] = _length_m(scene, np.reshape(measurements.length[:4], (2, 2)))
     factors = {name: float(value_m / guesses_m[name]) for name, value_m in values_m.items()}
     for name, factor in factors.items():
-        if not 1 / _MAX_SURPRISE < factor < _MAX_SURPRISE:
+        if not 1 / MAX_SURPRISE < factor < MAX_SURPRISE:
             raise InputError(
                 f"A {_spoken(name)} of {values_m[name]:g} m doesn't fit the photo, which suggests about "
                 f"{guesses_m[name]:.1f} m. Is it in metres?"
