@@ -13,6 +13,7 @@ from data_tools.frames import matrix_from_wxyz, move_points
 from data_tools.houses import HouseInfo
 from data_tools.inspection.findings import CHECKS, Finding
 from data_tools.inspection.leaks import find_leaks
+from data_tools.sources.posture import wrong_grid_posture
 
 MASKED_VIEWS = 1000  # how many views have their maps read
 
@@ -53,27 +54,11 @@ def _check_models(dataset: Dataset) -> Iterator[Finding]:
         cells = np.argwhere(grid := dataset.shapes.grid(model.id))
         if len(cells) < _MIN_CELLS:
             yield Finding("voxels", model.id, f"only {len(cells)} cells are filled")
-        elif posture := _wrong_posture(
-            model.category, grid[tuple(map(slice, cells.min(0), cells.max(0) + 1, strict=True))]
-        ):
-            yield Finding("up", model.id, f"this {model.category} seems to be {posture}")
-
-
-def _wrong_posture(category: str, grid: np.ndarray) -> str | None:
-    """What is sat, slept or worked on covers most of its footprint, and legs are not on top."""
-    if category not in ("bed", "chair", "desk", "sofa", "table"):
-        return None
-    from_side, from_above, from_front = (grid.any(axis).mean() for axis in range(3))
-    if from_above < 0.5 and max(from_side, from_front) > from_above + 0.3:
-        return "on its side"
-    quarter = max(grid.shape[1] // 4, 1)
-    if (
-        category in ("desk", "table")
-        and grid[:, quarter:].any(1).mean() < 0.25
-        and grid[:, :quarter].any(1).mean() > 0.7
-    ):
-        return "upside down"
-    return None
+            continue
+        tight = grid[tuple(map(slice, cells.min(0), cells.max(0) + 1, strict=True))]
+        posture = wrong_grid_posture(model.category, tight, model.size_m)
+        if posture and posture.is_certain and not model.is_builtin:
+            yield Finding("up", model.id, str(posture))
 
 
 def _check_house(dataset: Dataset, house: HouseInfo) -> Iterator[Finding]:
