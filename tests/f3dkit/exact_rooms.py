@@ -48,9 +48,8 @@ class ExactSurvey:
         chances, depth_m = kinds.reshape(42, 3, 56, 3, 4).mean((1, 3)), self.offsets_m(56, 42)[1] * self.depth_gain
         (x, z), rotation = np.subtract(*next(pairwise(self.corners_m))), self.T_world_camera[:3, :3]
         normal, height_m = np.array([z, 0, -x]) / np.hypot(x, z), self.T_world_camera[1, 3] * self.depth_gain
-        return ViewMaps(
-            camera, BACKGROUNDS, chances, depth_m, depth_m, chances[..., 1], rotation[1], normal @ rotation, height_m, 0 * depth_m
-        )  # fmt: skip
+        grids = chances, depth_m, depth_m, chances[..., 1]
+        return ViewMaps(camera, BACKGROUNDS, *grids, rotation[1], normal @ rotation, height_m, 0 * depth_m)
 
 
 def frame_at(corners_m, x, z, heading_deg, tilt_deg=5, **faults):
