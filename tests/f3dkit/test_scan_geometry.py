@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import shapely
 from scipy.spatial.transform import Rotation
+from shapely.affinity import rotate
 
 from data_tools.cuboids import cuboid, cuboid_iou
 from data_tools.errors import InputError
@@ -16,9 +17,11 @@ from f3dkit.scan.objects.sightings import Sighting
 from f3dkit.scan.objects.track import Track
 from f3dkit.scan.objects.tracking import tracks_of
 from f3dkit.scan.scanning import Scan
+from f3dkit.scan.walls.neighbours import without_next_rooms
 from f3dkit.scan.walls.outline import fit_outline
 from f3dkit.scan.walls.ranges import BEARINGS, _quantiles
 from f3dkit.scene.room import room_of
+from tests.benchmarks.photographer import OPENGL
 from tests.f3dkit.exact_rooms import CUT_CORNER, HEIGHT_M, L_SHAPE, RECTANGLE, frame_at, measured, walk_round
 
 
@@ -44,6 +47,22 @@ def test_a_ring_of_photos_gives_the_room(corners_m, turn_deg):
     assert outline.floor.hausdorff_distance(true) < 0.15 and room.height == pytest.approx(HEIGHT_M, abs=0.05)
     for wall in outline.planes()[2:]:
         assert outline.floor.contains(shapely.Point((np.mean(wall.ends, 0) + 0.1 * np.array(wall.normal))[::2]))
+
+
+@pytest.mark.parametrize(
+    ("annex", "camera_m", "is_kept"),
+    [
+        ([(5, 1, 5.2, 1.9), (5.2, 0, 8, 3)], (2, 2), False),  # a room, through a door
+        ([(5, 1, 5.2, 1.9), (5.2, 0, 8, 3)], (6, 2), True),  # which a camera has entered
+        ([(5, 1, 5.9, 3)], (2, 2), True),  # an alcove
+        ([(5, 0, 8, 2)], (2, 2), True),  # an L's arm
+    ],
+)
+def test_the_next_room_is_cut_off_at_its_doorway(annex, camera_m, is_kept):
+    whole = shapely.union_all([shapely.Polygon(RECTANGLE), *(shapely.box(*own) for own in annex)]).simplify(0)
+    whole, cameras = (rotate(own, 17, (0, 0)) for own in (whole, shapely.MultiPoint([(1, 1), camera_m])))
+    floor = without_next_rooms(whole, shapely.get_parts(cameras), lambda places_m: np.ones(len(places_m), bool))
+    assert floor.area == pytest.approx(whole.area if is_kept else 20)
 
 
 def test_the_walls_feet_correct_depths_that_are_off():
@@ -94,7 +113,7 @@ def test_poses_correct_each_photos_depth():
         assert np.abs(frame.maps.depth_m / frame.survey.offsets_m(56, 42)[1] - 1).mean() < 0.04
 
 
-@pytest.mark.parametrize("mistake", [np.linalg.inv, lambda pose: pose @ np.diag([1, -1, -1, 1])])
+@pytest.mark.parametrize("mistake", [lambda pose: np.linalg.inv(pose @ OPENGL) @ OPENGL, lambda pose: pose @ OPENGL])
 def test_poses_in_another_convention_are_refused(mistake):
     frames = [replace(frame, T_world_camera=mistake(frame.T_world_camera)) for frame in walk_round(RECTANGLE)]
     with pytest.raises(InputError, match=r"poses in walk\.json don't fit"):

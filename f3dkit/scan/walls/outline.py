@@ -1,6 +1,7 @@
 """From the stations' ranges to the room's corners."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.spatial import KDTree
 
 from f3dkit.scan.frame import Frame
 from f3dkit.scan.walls.lines import WallPoints, main_angle, slanted_lines, square_lines
+from f3dkit.scan.walls.neighbours import without_next_rooms
 from f3dkit.scan.walls.partition import chosen_floor
 from f3dkit.scan.walls.ranges import Station, bearings_of, stations_and_height_m
 from f3dkit.scene import Plane
@@ -72,7 +74,7 @@ def floor_of(stations: list[Station], points: WallPoints, main: float) -> shapel
     origins = shapely.points([station.origin_m for station in stations])
     part = max(shapely.get_parts(chosen), key=lambda own: (own.intersects(origins).sum(), own.area))
     ring = shapely.remove_repeated_points(part.exterior, _LEAST_SIDE_M).simplify(1e-6)
-    return shapely.orient_polygons(shapely.Polygon(ring))
+    return shapely.orient_polygons(without_next_rooms(shapely.Polygon(ring), origins, partial(_are_seen, tree=tree)))
 
 
 def _evidence(stations: list[Station]) -> tuple[np.ndarray, np.ndarray]:
