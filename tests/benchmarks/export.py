@@ -1,4 +1,4 @@
-"""Each format's time: python -m tests.benchmarks.export [--cold] [SCENE.json]...
+"""Each format's time: python -m tests.benchmarks.export [--cold] [--formats A,B] [SCENE.json]...
 
 With no scene, it makes a room of 8 objects and one of 60. Times are CPU seconds, and the median of three.
 """
@@ -72,15 +72,18 @@ def cold_cpu_s(path, name):
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--cold", is_flag=True, help="Also time `f3d export` from a cold start.")
-def main(paths, cold):
-    columns = {"Format": ["(colours and textures)", *SUFFIXES]}
+@click.option("--formats", default=",".join(SUFFIXES))
+def main(paths, cold, formats):
+    names = formats.split(",")
+    columns = {"Format": ["(colours and textures)", *names]}
     for number, scene in enumerate(map(Scene.load, paths) if paths else map(made_scene, (8, 60)), 1):
         with TemporaryDirectory() as folder:
-            writers = [lambda own, name=name: export(own, None, folder, "a", [name]) for name in SUFFIXES]
+            writers = [lambda own, name=name: export(own, None, folder, "a", [name]) for name in names]
             heading = f"{number}: {len(scene.objects)} objects"
             columns[heading] = [cpu_s(function, scene) for function in (scene_parts, *writers)]
             if cold:
-                columns[f"{number}: cold"] = [None, *(cold_cpu_s(Path(folder, "a.json"), name) for name in SUFFIXES)]
+                path = scene.save(Path(folder, "cold.json"))[0]
+                columns[f"{number}: cold"] = [None, *(cold_cpu_s(path, name) for name in names)]
     print(tabulate(columns, "keys", floatfmt=".2f"))
 
 
