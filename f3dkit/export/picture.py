@@ -12,14 +12,14 @@ from f3dkit.export.drawing import draw_labels, font, sheet
 from f3dkit.export.overlays import MAX_NAMED, captions, numbers, over_photo, over_views
 from f3dkit.export.plan_image import plan_image
 from f3dkit.export.summary import printable
-from f3dkit.plan.drawing.cameras import view_letter
+from f3dkit.plan.drawing.cameras import named_views, view_letter
 from f3dkit.scene import Scene
 
 _SIDE = 720  # pixels along the photo's longer side
 _MIN_PLAN_HEIGHT = 540
 _PANORAMA_WIDTH, _PANORAMA_PLAN_HEIGHT = 1152, 720
 _SCAN_PLAN_SIZE = (1000, 900)
-_VIEW_SIZE, _VIEW_GRID = (296, 222), (4, 2)  # of a scan's photos: the pixels of each, and the most rows and columns
+_VIEW_SIZE, _VIEW_ROWS = (296, 222), 4  # of a scan's photos: the pixels of each, and the most rows
 _LEGEND_ROW_PX = 22
 
 
@@ -57,14 +57,13 @@ def _beside(images: Sequence[Image.Image]) -> Image.Image:
 
 
 def _views(scene: Scene, first_pixels: np.ndarray) -> Image.Image:
-    """As many as fit, evenly chosen, each with the letter that its camera has on the plan."""
-    views, (most_rows, most_columns) = [replace(scene.views[0], pixels=first_pixels), *scene.views[1:]], _VIEW_GRID
-    chosen = np.linspace(0, len(views) - 1, min(len(views), most_rows * most_columns), dtype=int).tolist()
+    """Those that the plan names, each with the letter that its camera has there."""
+    views, chosen = [replace(scene.views[0], pixels=first_pixels), *scene.views[1:]], named_views(len(scene.views))
     tiles = over_views(scene, [views[index] for index in chosen], _VIEW_SIZE)
     for index, tile in zip(chosen, tiles, strict=True):
         name = printable(f"{view_letter(index)}  {views[index].file}")
         ImageDraw.Draw(tile).text((4, 2), name, "white", font(13), stroke_width=2, stroke_fill="black")
-    columns = -(-len(tiles) // most_rows)
+    columns = -(-len(tiles) // _VIEW_ROWS)
     tiles += [Image.new("RGB", (1, 1), "white")] * (-len(tiles) % columns)
     return sheet([tiles[start : start + columns] for start in range(0, len(tiles), columns)])
 

@@ -34,6 +34,7 @@ class Subject:
         import numpy as np
 
         known, camera = self._known_pixels, self.scene.camera.fitted(_BLANK_SIDE)
+        known = self.scene.views[0].pixels if known is None and self.scene.views else known
         return np.full((camera.height, camera.width, 3), _BLANK_GREY, np.uint8) if known is None else known
 
     @property

@@ -49,7 +49,7 @@ def assembled(
 
 def all_sightings(frames: list[Frame], outline: Outline, choose: Chooser | None) -> list[Sighting]:
     planes, sightings = outline.planes(), []
-    for index, frame in enumerate(progress(frames, "Finding objects")):
+    for index, frame in enumerate(progress(frames, "Finding objects") if frames[0].name else frames):
         own_planes = tuple(moved_plane(plane, np.linalg.inv(frame.T_world_camera)) for plane in planes)
         maps = replace(frame.maps, camera_height_m=float(frame.eye_m[1]))
         scene, masks = frame.survey.sightings(maps, own_planes, _MIN_SIGHTING_SCORE)

@@ -36,16 +36,17 @@ def panorama_scene(
 
 def panorama_frames(model: Surveyor, pixels: np.ndarray, depth: Depth | None) -> tuple[list[Frame], np.ndarray]:
     """And T_world_panorama. A panorama's depth is the distance along each ray."""
-    pixels, frames = panorama.reduced_for(pixels, _CAMERA), []
-    for number, tilt_deg in enumerate(_TILTS_DEG):
-        view = panorama.turned_view(_CAMERA, number * 360 / len(_TILTS_DEG), tilt_deg)
-        own = panorama.resampled(pixels, _CAMERA, view.T_scene_camera[:3, :3])
-        survey = model.survey(own, _CAMERA, "given")
-        frames.append(Frame("", own, survey, survey.maps(_CAMERA), view.T_scene_camera))
-    up = mean_direction(np.array([frame.rotation @ frame.maps.up for frame in frames]))
+    pixels, step_deg = panorama.reduced_for(pixels, _CAMERA), 360 / len(_TILTS_DEG)
+    poses = [panorama.turned_view(_CAMERA, n * step_deg, tilt).T_scene_camera for n, tilt in enumerate(_TILTS_DEG)]
+    crops = [panorama.resampled(pixels, _CAMERA, pose[:3, :3]) for pose in poses]
+    surveys = [model.survey(crop, _CAMERA, "given") for crop in crops]
+    ups = [pose[:3, :3] @ survey.maps(_CAMERA).up for pose, survey in zip(poses[::2], surveys[::2], strict=True)]
+    up = mean_direction(np.array(ups))  # of four opposite crops, whose shared error of tilt cancels
     up = _LEVEL_UP if up @ _LEVEL_UP > np.cos(_MAX_LEVEL_TILT) else up
-    for frame in frames:
-        frame.maps = frame.survey.maps(_CAMERA, up @ frame.rotation)
+    frames = [
+        Frame("", crop, survey, survey.maps(_CAMERA, up @ pose[:3, :3]), pose)
+        for crop, survey, pose in zip(crops, surveys, poses, strict=True)
+    ]
     if depth:
         _measure(frames, depth)
     height_m = float(np.median([frame.maps.camera_height_m for frame in frames]))

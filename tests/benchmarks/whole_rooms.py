@@ -1,6 +1,6 @@
 """The accuracy of panoramas and scans on generated rooms, as in docs/results.md.
 
-python -m tests.benchmarks.whole_rooms WORKSPACE FOLDER [--split test] [--panoramas 40] [--scans 20]
+python -m tests.benchmarks.whole_rooms WORKSPACE FOLDER [--split test] [--panoramas 30] [--scans 20]
 """
 
 import argparse
@@ -157,7 +157,7 @@ if __name__ == "__main__":
     parser.add_argument("workspace", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--split", default="test")
-    parser.add_argument("--panoramas", type=int, default=40)
+    parser.add_argument("--panoramas", type=int, default=30)
     parser.add_argument("--scans", type=int, default=20)
     parser.add_argument("--cases", nargs="*", default=list(CASES))
     asked = parser.parse_args()

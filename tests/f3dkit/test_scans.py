@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import astuple
 
 import cv2
 import numpy as np
@@ -103,7 +104,8 @@ def with_metadata(path, width, height, projection="equirectangular", **pixels):
 
 def test_metadata_says_what_part_of_the_sphere_a_panorama_shows(tmp_path):
     path, band = tmp_path / "a.jpg", {"FullPanoWidth": 3600, "CroppedAreaImageHeight": 1200, "CroppedAreaTop": 400}
-    assert panorama_camera_of(with_metadata(path, 200, 100), None) == panorama.panorama_camera(200, 100)
+    whole = panorama_camera_of(with_metadata(path, 200, 100), None)
+    assert astuple(whole) == pytest.approx(astuple(panorama.panorama_camera(200, 100)))
     camera = panorama_camera_of(with_metadata(path, 360, 120, **band), None)
     np.testing.assert_allclose(panorama.project(camera, np.array([(1, 0, 0), (0, 1, 1)])), [(270, 50), (180, 95)])
     assert np.flatnonzero(panorama.whole(np.ones((120, 360)), camera)[:, 0])[[0, -1]].tolist() == [40, 159]

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from f3dkit.plan.drawing.building import opening_symbol, wall_band, wall_paths
-from f3dkit.plan.drawing.cameras import camera_path, view_letter
+from f3dkit.plan.drawing.cameras import camera_path, named_views, passed_path, view_letter
 from f3dkit.plan.drawing.captions import area_label, camera_label, piece_labels
 from f3dkit.plan.drawing.dimensions import dimensions
 from f3dkit.plan.drawing.furniture import furniture_symbol
@@ -85,14 +85,18 @@ def plan_sheet(scene: Scene, mm: float, units: str, is_brief: bool = False) -> S
     open_ends = None if plan.closed or not walls else (walls[0], walls[-1])
     marks += dimensions(measured, open_ends, band.union(floor), mm, units, has_chains=not is_brief)
     viewpoints = plan.viewpoints[:1] if plan.is_panorama else plan.viewpoints
-    marks += [camera_path(turn @ own.place_m, turn @ own.forward * (not plan.is_panorama), mm) for own in viewpoints]
+    named = {index: viewpoints[index] for index in named_views(len(viewpoints))}
+    marks += [
+        camera_path(turn @ own.place_m, turn @ own.forward * (not plan.is_panorama), mm) for own in named.values()
+    ]
+    marks.append(passed_path([turn @ own.place_m for index, own in enumerate(viewpoints) if index not in named], mm))
     marks = [mark for mark in marks if not isinstance(mark, Path) or mark.lines]
 
     labels = piece_labels(pieces, is_brief)
     if plan.closed and floor.area:
         labels.append(area_label(floor, _turned(plan.seen.difference(plan.taken(np.inf)), turn), units))
-    for index, view in enumerate(scene.views):
-        name = view_letter(index) if is_brief else PurePath(view.file).stem
+    for index in named if scene.views else ():
+        name = view_letter(index) if is_brief else PurePath(scene.views[index].file).stem
         labels.append(camera_label(name, turn @ viewpoints[index].place_m, mm))
     labeller = Labeller(marks, mm, len(labels))
     placed = [mark for label, thing in labels if label.text for mark in labeller.place(label, thing)]

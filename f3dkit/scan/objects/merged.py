@@ -34,11 +34,21 @@ def merged_objects(
     designs, grids = [own.design for own in clearest], [own.voxels for own in clearest]
     objects = objects_of(boxes, [track.category for track in tracks], scores, grids, designs)
     objects = replace(objects, library_model=np.fromiter((own.library_model for own in clearest), object))
-    return _with_matching_seats(objects), np.array([own.size_reach for own in clearest])
+    return _completed(_with_matching_seats(objects)), np.array([own.size_reach for own in clearest])
+
+
+def _completed(objects: SceneObjects) -> SceneObjects:
+    designs = (
+        design and design.completed(size_m) for design, size_m in zip(objects.design, objects.size_m, strict=True)
+    )
+    return replace(objects, design=np.fromiter(designs, object))
 
 
 def _growing_axes(category: str) -> np.ndarray:
-    return np.array(_GROWING["free" if category == "rug" else form_of(category)], bool)
+    """A seat's points are often its neighbour's."""
+    return np.array(_GROWING["free" if category == "rug" else form_of(category)], bool) & (
+        category not in _COME_IN_SETS
+    )
 
 
 def _with_matching_seats(objects: SceneObjects) -> SceneObjects:

@@ -2,17 +2,20 @@
 
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from data_tools.frames import Camera
 from data_tools.tables import Table
+from data_tools.taxonomy import BACKGROUNDS
 from f3dkit.devices import to_array
 from f3dkit.methods.lift.network.fronts import likeliest_front
-from f3dkit.methods.lift.network.geometry import level_axes
+from f3dkit.methods.lift.network.geometry import level_axes, phase
 from f3dkit.methods.lift.network.heads import LiftHeads
-from f3dkit.methods.lift.network.room import CELLS_PER_TOKEN, RoomOutputs
+from f3dkit.methods.lift.network.room import CELLS_PER_TOKEN, SURFACES, RoomOutputs
 from f3dkit.predict.maps import ViewMaps
 
 _SYMMETRIC = ("log_camera_height", "log_camera_height_spread", "log_ceiling_height")
@@ -75,13 +78,29 @@ class Consensus:
             _corrected(mirror, depths.flip(2), up * (-1, 1, 1), maps.camera_height_m),
         )
 
-    def maps(self) -> tuple[Tensor, Tensor] | None:
-        """(h, w) depths and (h, w, labels) probabilities, if the run has them."""
+    def maps(self, camera: Camera, classes: tuple[str, ...]) -> ViewMaps | None:
+        """If the run has them."""
         if not self._heads.maps:
             return None
         (log_depth, logits), (mirror_log_depth, mirror_logits) = map(self._heads.maps, self._rooms)
-        depth_m = ((log_depth + mirror_log_depth.flip(2)) / 2).exp()
-        return depth_m[0], ((logits + mirror_logits.flip(2)) / 2).softmax(-1)[0]
+        room, depth_m = self.room, to_array(((log_depth + mirror_log_depth.flip(2)) / 2).exp()[0])
+        log_layout_depth, wall_chance = (
+            cv2.resize(to_array(values[0]), depth_m.shape[::-1])
+            for values in (room.log_layout_depth, room.surface_logits.softmax(-1)[..., SURFACES.index("wall")])
+        )
+        axes, heading = to_array(level_axes(room.up[0])), phase(room.walls_phasor).item() / 4
+        return ViewMaps(
+            camera=camera,
+            labels=(*BACKGROUNDS, *classes),
+            probabilities=((logits + mirror_logits.flip(2)) / 2).softmax(-1)[0].cpu().numpy(),
+            depth_m=depth_m,
+            layout_depth_m=np.exp(log_layout_depth),
+            layout_wall_chance=wall_chance,
+            up=axes[1],
+            wall_normal=np.array([np.sin(heading), 0, np.cos(heading)]) @ axes,
+            camera_height_m=room.log_camera_height.exp().item(),
+            log_correction=np.zeros(depth_m.shape),
+        )
 
     def objects(self, boxes: Tensor, class_hints: Tensor, is_context: Tensor) -> Estimates:
         plain, mirror = (

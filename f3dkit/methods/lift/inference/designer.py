@@ -47,6 +47,13 @@ class Designer:
             designs[rows] = design.completed(size_m)
         return designs
 
+    def likeliest(self, names: list[str], box_2d: np.ndarray, boxes: UprightBoxes) -> np.ndarray:
+        """(N,) each object's own, fitted to nothing."""
+        designs = np.full(len(names), None)
+        for row, description in describe(self.describer, self.tokens, names, box_2d, boxes).items():
+            designs[row] = next((design for design, _ in description.designs()), None)
+        return designs
+
     def _sets(
         self, names: list[str], boxes: UprightBoxes, masks: np.ndarray | None, is_sure: np.ndarray
     ) -> list[list[int]]:

@@ -73,15 +73,16 @@ class Lift:
         return LiftSurvey(self, tokens.half(), summary, camera, source, self._is_room(summary))
 
     @torch.inference_mode()
-    def study_tokens(
-        self, tokens: Tensor, summary: Tensor, camera: Camera, source: IntrinsicsSource, up: np.ndarray | None = None
-    ) -> LiftStudy:
+    def study_tokens(self, tokens: Tensor, summary: Tensor, camera: Camera, source: IntrinsicsSource) -> LiftStudy:
+        return LiftStudy(self, tokens, self.consensus(tokens, summary, camera), camera, source, self._is_room(summary))
+
+    def consensus(self, tokens: Tensor, summary: Tensor, camera: Camera, up: np.ndarray | None = None) -> Consensus:
         network, rooms = self.heads.room, []
         for grid, intrinsics, is_mirrored in _both_hands(tokens, camera):
             own_up = None if up is None else tokens.new_tensor(up[None] * (-1 if is_mirrored else 1, 1, 1))
             encoded = network.encode(grid, summary[None], intrinsics[:, 2:], is_mirrored)
             rooms.append(network.decode(*encoded, intrinsics, own_up))
-        return LiftStudy(self, tokens, Consensus(self.heads, *rooms), camera, source, self._is_room(summary))
+        return Consensus(self.heads, *rooms)
 
     def _read(
         self, pixels: np.ndarray, camera: Camera | None, source: IntrinsicsSource

@@ -3,12 +3,11 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import cv2
 import numpy as np
 import torch
 
 from data_tools.frames import Camera, wxyz_from_matrix
-from data_tools.taxonomy import BACKGROUNDS, TAXONOMY, are_kin, form_of
+from data_tools.taxonomy import TAXONOMY, are_kin, form_of
 from data_tools.voxels import GRID_SIDE
 from f3dkit.devices import to_array
 from f3dkit.methods.lift.inference import instances
@@ -24,8 +23,7 @@ from f3dkit.methods.lift.inference.shapes import voxels
 from f3dkit.methods.lift.inference.shell import camera_height_m, fit_shell
 from f3dkit.methods.lift.network.canvas import grid_for
 from f3dkit.methods.lift.network.carver import OrientedBoxes
-from f3dkit.methods.lift.network.geometry import level_axes, phase
-from f3dkit.methods.lift.network.room import CELLS_PER_TOKEN, SURFACES
+from f3dkit.methods.lift.network.geometry import level_axes
 from f3dkit.predict.maps import ViewMaps
 from f3dkit.scene import SURE, Intervals, IntrinsicsSource, Plane, Scene, SceneObjects
 from f3dkit.scene.scaling import narrowed
@@ -53,7 +51,7 @@ class LiftStudy:
         camera: Camera,
         source: IntrinsicsSource,
         looks_like_a_room: bool,
-        cells: Cells | None = None,
+        maps: ViewMaps | None = None,
     ) -> None:
         self._model, self._consensus, self._camera, self._source = model, consensus, camera, source
         self.tokens, self._room, self.looks_like_a_room = tokens, consensus.room, looks_like_a_room
@@ -61,7 +59,8 @@ class LiftStudy:
         self._pixels_per_token = np.tile((camera.width / columns, camera.height / rows), 2)
         self._axes = to_array(level_axes(self._room.up[0]))
         self._vote_boxes = to_array(self._room.clipped(self._room.boxes)).reshape(-1, 4)
-        self._cells = cells or self._read_cells()
+        self._maps = maps or consensus.maps(camera, model.classes)
+        self._cells = self._maps and Cells.of(self._maps)
 
     @torch.inference_mode()
     def given(self, boxes: np.ndarray, categories: list[str | None]) -> Scene:
@@ -92,36 +91,16 @@ class LiftStudy:
 
     @property
     def has_maps(self) -> bool:
-        return self._cells is not None
+        return self._maps is not None
 
-    @torch.inference_mode()
     def maps(self) -> ViewMaps:
-        assert self._cells is not None
-        room, cells, heading = self._room, self._cells, phase(self._room.walls_phasor).item() / 4
-        log_layout_depth, wall_chance = (
-            cv2.resize(to_array(values[0]), cells.shape[::-1])
-            for values in (room.log_layout_depth, room.surface_logits.softmax(-1)[..., SURFACES.index("wall")])
-        )
-        return ViewMaps(
-            camera=self._camera,
-            labels=cells.labels,
-            probabilities=cells.probabilities.reshape(*cells.shape, -1).astype(np.float32),
-            depth_m=cells.depth_m.reshape(cells.shape),
-            layout_depth_m=np.exp(log_layout_depth),
-            layout_wall_chance=wall_chance,
-            up=self._axes[1],
-            wall_normal=np.array([np.sin(heading), 0, np.cos(heading)]) @ self._axes,
-            camera_height_m=camera_height_m(room, cells),
-            log_correction=np.zeros(cells.shape),
-        )
+        assert self._maps is not None
+        return replace(self._maps, camera_height_m=camera_height_m(self._room, self._cells))
 
     @torch.inference_mode()
     def with_maps(self, maps: ViewMaps) -> LiftStudy:
-        assert self._cells is not None
         consensus = self._consensus.with_maps(maps)
-        rays = maps.cell_camera.rays().reshape(-1, 3) @ to_array(level_axes(consensus.room.up[0])).T
-        cells = replace(self._cells, rays=rays, depth_m=maps.depth_m.ravel(), is_measured=maps.is_measured)
-        return LiftStudy(self._model, self.tokens, consensus, self._camera, self._source, self.looks_like_a_room, cells)
+        return LiftStudy(self._model, self.tokens, consensus, self._camera, self._source, self.looks_like_a_room, maps)
 
     @property
     def _is_measured(self) -> bool:
@@ -129,22 +108,6 @@ class LiftStudy:
 
     def cues(self, boxes: np.ndarray) -> dict[str, np.ndarray]:
         return {}
-
-    def _read_cells(self) -> Cells | None:
-        if not (maps := self._consensus.maps()):
-            return None
-        depth_m, probabilities = map(to_array, maps)
-        rows, columns = depth_m.shape
-        y, x = np.indices(depth_m.shape).reshape(2, -1)
-        return Cells(
-            shape=(rows, columns),
-            labels=(*BACKGROUNDS, *self._model.classes),
-            probabilities=probabilities.reshape(rows * columns, -1),
-            depth_m=depth_m.ravel(),
-            rays=self._camera.resized(columns, rows).rays().reshape(-1, 3) @ self._axes.T,
-            centres=(np.stack([x, y], axis=1) + 0.5) / CELLS_PER_TOKEN,
-            tokens=y // CELLS_PER_TOKEN * (columns // CELLS_PER_TOKEN) + x // CELLS_PER_TOKEN,
-        )
 
     def _scene(self, found: Detections, min_score: float | None, known: Shell | None = None) -> Scene:
         """With no `min_score`, the detections are the user's, and all stay in their order.
@@ -197,8 +160,10 @@ class LiftStudy:
         designs = np.full(len(found), None)
         if self._model.describer:
             designer = Designer(self._model.describer, self.tokens, cells and cells.zoomed(zoom))
-            is_fitted = (found.score >= SURE) & (not known)  # several photos vote on designs, and fit none
-            designs = designer.designs(self._names(found), found.box_2d, boxes, grids, masks, is_fitted)
+            if known:  # the photos vote on designs, and only the winners are built
+                designs = designer.likeliest(self._names(found), found.box_2d, boxes)
+            else:
+                designs = designer.designs(self._names(found), found.box_2d, boxes, grids, masks, found.score >= SURE)
         objects = SceneObjects(
             category=np.array(self._names(found), str),
             score=found.score,

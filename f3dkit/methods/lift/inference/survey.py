@@ -8,6 +8,8 @@ import torch
 from torch import Tensor
 
 from data_tools.frames import Camera
+from f3dkit.methods.lift.inference.consensus import Consensus
+from f3dkit.methods.lift.inference.study import LiftStudy
 from f3dkit.predict.maps import ViewMaps
 from f3dkit.scene import IntrinsicsSource, Plane, Scene
 
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
     from f3dkit.methods.lift.inference.model import Lift
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class LiftSurvey:
     model: Lift
     tokens: Tensor  # in half precision, since a scan holds hundreds
@@ -23,6 +25,7 @@ class LiftSurvey:
     camera: Camera
     source: IntrinsicsSource
     looks_like_a_room: bool
+    _consensus: Consensus | None = None  # behind the latest maps
 
     @property
     def looks(self) -> np.ndarray:
@@ -32,9 +35,13 @@ class LiftSurvey:
 
     @torch.inference_mode()
     def maps(self, camera: Camera, up: np.ndarray | None = None) -> ViewMaps:
-        return self.model.study_tokens(self.tokens.float(), self.summary, camera, self.source, up).maps()
+        tokens = self.tokens.float()
+        self._consensus = self.model.consensus(tokens, self.summary, camera, up)
+        return LiftStudy(self.model, tokens, self._consensus, camera, self.source, self.looks_like_a_room).maps()
 
     @torch.inference_mode()
     def sightings(self, maps: ViewMaps, planes: tuple[Plane, ...], min_score: float) -> tuple[Scene, np.ndarray]:
-        study = self.model.study_tokens(self.tokens.float(), self.summary, maps.camera, self.source, maps.up)
-        return study.with_maps(maps).sightings(planes, min_score)
+        assert self._consensus is not None
+        consensus = self._consensus.with_maps(maps)
+        study = LiftStudy(self.model, self.tokens.float(), consensus, maps.camera, self.source, True, maps)
+        return study.sightings(planes, min_score)
