@@ -26,9 +26,9 @@ type Chooser = Callable[[Scene, np.ndarray], Scene]  # of a library's models, fo
 _MIN_SIGHTING_SCORE = 0.25
 _MAX_UNSEEN_SHARE = 0.15  # of a closed room's walls, before the user is told
 _SCALE_REACH = 0.12  # in log, of an estimated scale: half the width of its 90% interval
-_PLACE_REACH_M = {False: 0.2, True: 0.1}  # of an object within the scene, without and with measured depth
+_PLACE_REACH_M = {False: 0.16, True: 0.11}  # of an object within the scene, without and with measured depth
 _DOORWAY_REACH = 0.2
-_SIZE_SHARE = 0.8  # of the clearest photo's size intervals, that is left
+_SIZE_SHARE = 0.9  # of the clearest photo's size intervals, that is left
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ _POINT_QUANTILES, _MIN_POINTS = (0.03, 0.97), 20
 _LEAST_SIDE_M = 0.01
 _HIDDEN_SHARE = 0.85  # of a point's depth; what is nearer than that hides it
 _CLEAR_CELLS = 12  # an object that would fill fewer is easily missed
-_MISS_WEIGHT = 0.7  # of a photo that should show the object and doesn't, beside one that does
+_MISS_WEIGHT = 0.45  # of a photo that should show the object and doesn't, beside one that does
 _DOUBT = 0.25  # as many photos' worth of misses, to begin with
 
 

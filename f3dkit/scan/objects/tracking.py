@@ -10,7 +10,7 @@ from f3dkit.scan.objects.sightings import Sighting
 from f3dkit.scan.objects.track import Track
 from f3dkit.scene import SURE
 
-_MIN_FIT = 0.33  # of a sighting to a track
+_MIN_FIT = 0.27  # of a sighting to a track
 _KIN_FIT, _STRANGER_FIT = 0.85, 0.55  # beside 1 for the same class
 _SAME_PLACE, _WITHIN = 0.5, 0.55  # of two tracks: the overlap of any classes, or the smaller's share within its kin
 _FLAT_THICKNESS_M = 0.6

@@ -27,7 +27,7 @@ def refined_focal_px(pixels: np.ndarray, focal_px: float, up: np.ndarray) -> flo
     if len(edges) < _MIN_EDGES:
         return focal_px
     ups = up * np.stack([np.ones(len(_LOG_CHANGES))] * 2 + [np.exp(-_LOG_CHANGES)], axis=1)  # the horizon stays put
-    fit = _fit_of_axes(edges, focal_px * per_px * np.exp(_LOG_CHANGES), ups)
+    fit, _ = _fit_of_axes(edges, focal_px * per_px * np.exp(_LOG_CHANGES), ups)
     belief = softmax(_EDGE_WEIGHT * fit - 2 * np.log1p((_LOG_CHANGES / _NETWORK_ERROR) ** 2 / 3))  # Student's t
     return float(focal_px * np.exp(belief @ _LOG_CHANGES))
 
@@ -40,8 +40,8 @@ def _edges(grey: np.ndarray) -> np.ndarray:
     return edges[np.argsort(-lengths)[: min((lengths >= _MIN_LENGTH_PX).sum(), _MAX_EDGES)]]
 
 
-def _fit_of_axes(edges: np.ndarray, focals_px: np.ndarray, ups: np.ndarray) -> np.ndarray:
-    """For each focal length and rough up: how many edges, by weight, the best three axes explain."""
+def _fit_of_axes(edges: np.ndarray, focals_px: np.ndarray, ups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each focal length and rough up: how many edges, by weight, the best three axes explain, and their up."""
     middles, halves = edges.mean(1), (edges[:, 1] - edges[:, 0]) / 2
     weights = np.sqrt(2 * np.linalg.norm(halves, axis=1) / _MIN_LENGTH_PX)
     rays = np.concatenate([edges / focals_px[:, None, None, None], np.ones((len(ups), len(edges), 2, 1))], axis=-1)
@@ -73,4 +73,4 @@ def _fit_of_axes(edges: np.ndarray, focals_px: np.ndarray, ups: np.ndarray) -> n
         weighted = (jacobian * weights[:, None] * explained(miss, tolerance_px) ** 2).mT
         turns = -np.linalg.solve(weighted @ jacobian + np.eye(3), weighted @ miss)[..., 0]
         axes = axes @ Rotation.from_rotvec(turns).as_matrix().mT
-    return explained(np.abs(misses_px(axes)[0]).min(-1), _TOLERANCES_PX[-1]) @ weights
+    return explained(np.abs(misses_px(axes)[0]).min(-1), _TOLERANCES_PX[-1]) @ weights, axes[:, 0]
