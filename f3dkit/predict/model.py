@@ -39,6 +39,12 @@ class Mapped(Protocol):
     def with_maps(self, maps: ViewMaps) -> Study: ...
 
 
+@runtime_checkable
+class Leveller(Protocol):
+    def study_levelled(self, pixels: np.ndarray, camera: Camera | None, source: IntrinsicsSource) -> Study:
+        """Like `Model.study`, but it takes more time over which way is up."""
+
+
 class Survey(Protocol):
     """One photo among several, which is read again as the others tell more."""
 

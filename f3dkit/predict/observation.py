@@ -14,7 +14,7 @@ from data_tools.photos import Photo, PhotoLike, read_photo
 from data_tools.sources.rgbd.maps import check_proportions, read_depth_m
 from f3dkit.predict.intrinsics import Intrinsics, given_camera
 from f3dkit.predict.measured import depth_fault, levelled_by_depth, with_measured_depth
-from f3dkit.predict.model import Mapped, Model, Study
+from f3dkit.predict.model import Leveller, Mapped, Model, Study
 from f3dkit.scene import IntrinsicsSource
 
 type DepthLike = str | os.PathLike[str] | np.ndarray
@@ -57,7 +57,10 @@ class Observation:
             return cls(photo, Camera.centred(width, height, photo.exif_focal_px), "exif", own_depth)
         return cls(photo, None, "assumed", own_depth)
 
-    def studied_by(self, model: Model) -> Study:
+    def studied_by(self, model: Model, knows_height: bool = False) -> Study:
+        """Once the camera's height is known, its tilt is the largest error that is left."""
+        if knows_height and self.depth is None and isinstance(model, Leveller):
+            return model.study_levelled(self.photo.pixels, self.camera, self.intrinsics_source)
         study = model.study(self.photo.pixels, self.camera, self.intrinsics_source)
         if self.depth is None:
             return study

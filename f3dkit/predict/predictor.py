@@ -94,7 +94,7 @@ class Predictor:
         given = None if boxes is None else checked_boxes(boxes, *photo.pixels.shape[1::-1])
         if given is None and not model.can_detect:
             raise InputError(f"The run {self.run.name} can't find objects before stage 2. Train on, or give boxes.")
-        study = observation.studied_by(model)
+        study = observation.studied_by(model, knows_height=camera_height_m is not None)
         if not study.looks_like_a_room and given is None and not force:
             raise NotARoomError(
                 f"{photo.name} doesn't look like a room. Use --force (force=True in Python) to go on anyway."

@@ -2,14 +2,17 @@
 
 import json
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
 from data_tools.errors import InputError
-from data_tools.frames import Camera
+from data_tools.frames import Camera, axis_rotation
+from data_tools.render.cameras import camera_pose
 from data_tools.seeding import Random
 from data_tools.synth.designs import Design
+from f3dkit.methods.lift.inference.lens import refined_up
 from f3dkit.scene import Intervals, Scene, SceneObjects
 from f3dkit.scene.scaling import Measurements, scaled_to, zoomed
 from f3dkit.scene.shell import Shell
@@ -140,3 +143,15 @@ def test_each_photo_gets_its_own_map_or_is_named(shipped, dataset, tmp_path):
     causes = {"feet": "unit", "picture": "8 bits", "another": "another photo's", "inverse": "disparity"}
     for stem, cause in (causes | {"square": "proportions", "alone": "no depth map named"}).items():
         assert any(f"{stem}." in line and cause in line for line in errors), stem
+
+
+@pytest.mark.parametrize(("error_deg", "left_deg"), [(2.5, 1), (12, 12.01)])
+def test_straight_edges_correct_a_tilt_that_is_nearly_right(error_deg, left_deg):
+    camera, pose = Camera(640, 480, 500, 510, 300, 255), camera_pose(np.array([0, 1.4, 0]), 0.5, 0.2, 0.02)
+    pixels, rng = np.full((480, 640, 3), 200, np.uint8), Random("edges")
+    for axis in np.tile(np.eye(3), (20, 1)):
+        middle_m = rng.uniform((-1.5, -1, 3), (1.5, 1, 5))
+        ends = camera.project(middle_m + np.outer((-0.4, 0.4), axis @ pose[:3, :3])) - 0.5
+        cv2.line(pixels, *np.rint(16 * ends).astype(int).tolist(), (0, 0, 0), 2, cv2.LINE_AA, 4)
+    up = refined_up(pixels, camera, axis_rotation("x", np.radians(error_deg)) @ pose[1, :3])
+    assert np.degrees(np.arccos(up @ pose[1, :3])) < left_deg

@@ -1,4 +1,4 @@
-"""A better focal length, from the photo's straight edges.
+"""A better focal length, or a better up, from the photo's straight edges.
 
 Most edges in a room run along three perpendicular axes, and their vanishing points are perpendicular only under the
 right focal length. Where a photo looks straight at a wall, any focal length fits, and the network's estimate stands.
@@ -9,6 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from scipy.special import softmax
 
+from data_tools.frames import Camera
 from data_tools.photos import fitted
 
 _SIDE_PX = 640
@@ -17,13 +18,13 @@ _LOG_CHANGES = np.linspace(-0.6, 0.6, 31)  # of the network's focal length, each
 _NETWORK_ERROR = 0.13  # in log
 _HEADINGS = np.radians(np.arange(0, 90, 3))
 _TOLERANCES_PX = (3, 2, 1.5, 1, 0.7, 0.7, 0.7)  # of an edge's end, in each round of fitting
+_EDGES_SHARE, _MAX_TILT = 0.75, np.radians(5)  # of the way from the network's up to the edges'
 _EDGE_WEIGHT = 0.35  # in log-likelihood, of a short edge that fits; their errors are not independent
 
 
 def refined_focal_px(pixels: np.ndarray, focal_px: float, up: np.ndarray) -> float:
     """From the network's estimate, and the up that it found under that. The principal point is the middle."""
-    grey = cv2.cvtColor(fitted(pixels, _SIDE_PX), cv2.COLOR_RGB2GRAY)
-    edges, per_px = _edges(grey), grey.shape[1] / pixels.shape[1]
+    edges, per_px = _edges(pixels)
     if len(edges) < _MIN_EDGES:
         return focal_px
     ups = up * np.stack([np.ones(len(_LOG_CHANGES))] * 2 + [np.exp(-_LOG_CHANGES)], axis=1)  # the horizon stays put
@@ -32,12 +33,26 @@ def refined_focal_px(pixels: np.ndarray, focal_px: float, up: np.ndarray) -> flo
     return float(focal_px * np.exp(belief @ _LOG_CHANGES))
 
 
-def _edges(grey: np.ndarray) -> np.ndarray:
-    """(N, 2 ends, 2) from the image's middle, longest first. Those along a border belong to a frame."""
+def refined_up(pixels: np.ndarray, camera: Camera, up: np.ndarray) -> np.ndarray:
+    """From the network's estimate, which stands if the edges are few or far from it."""
+    edges, per_px = _edges(pixels)
+    if len(edges) < _MIN_EDGES:
+        return up
+    edges -= per_px * np.array([camera.cx - camera.width / 2, camera.cy - camera.height / 2])
+    edges[..., 1] *= camera.fx / camera.fy
+    change = _fit_of_axes(edges, np.array([camera.fx * per_px]), up[None])[1][0] - up
+    up = up + _EDGES_SHARE * change * (np.linalg.norm(change) < _MAX_TILT)
+    return up / np.linalg.norm(up)
+
+
+def _edges(pixels: np.ndarray) -> tuple[np.ndarray, float]:
+    """(N, 2 ends, 2) from the middle of a scaled copy, longest first, but none of a frame; and its scale."""
+    grey = cv2.cvtColor(fitted(pixels, _SIDE_PX), cv2.COLOR_RGB2GRAY)
     found, half = cv2.createLineSegmentDetector().detect(grey)[0], np.array(grey.shape[::-1]) / 2
     edges = np.zeros((0, 2, 2)) if found is None else found.reshape(-1, 2, 2) + 0.5 - half
     lengths = np.linalg.norm(edges[:, 1] - edges[:, 0], axis=1) * ~(np.abs(edges) > 0.96 * half).all(1).any(1)
-    return edges[np.argsort(-lengths)[: min((lengths >= _MIN_LENGTH_PX).sum(), _MAX_EDGES)]]
+    longest = np.argsort(-lengths)[: min((lengths >= _MIN_LENGTH_PX).sum(), _MAX_EDGES)]
+    return edges[longest], grey.shape[1] / pixels.shape[1]
 
 
 def _fit_of_axes(edges: np.ndarray, focals_px: np.ndarray, ups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ from data_tools.dataset import Sample
 from data_tools.frames import Camera
 from f3dkit.devices import constant, to_array
 from f3dkit.methods.lift.inference.consensus import Consensus
-from f3dkit.methods.lift.inference.lens import refined_focal_px
+from f3dkit.methods.lift.inference.lens import refined_focal_px, refined_up
 from f3dkit.methods.lift.inference.study import LiftStudy
 from f3dkit.methods.lift.inference.survey import LiftSurvey
 from f3dkit.methods.lift.network.backbone import RELEASES, Backbone
@@ -53,6 +53,12 @@ class Lift:
     def study(self, pixels: np.ndarray, camera: Camera | None, source: IntrinsicsSource) -> LiftStudy:
         return self.study_tokens(*self._read(pixels, camera, source))
 
+    @torch.inference_mode()
+    def study_levelled(self, pixels: np.ndarray, camera: Camera | None, source: IntrinsicsSource) -> LiftStudy:
+        tokens, summary, camera, source = self._read(pixels, camera, source)
+        up = refined_up(pixels, camera, to_array(self.consensus(tokens, summary, camera).room.up[0]))
+        return self.study_tokens(tokens, summary, camera, source, up)
+
     def study_view(self, sample: Sample, proposals: np.ndarray | None = None) -> LiftStudy:
         return self.study(sample.pictures.image(), sample.view.camera, "given")
 
@@ -73,8 +79,11 @@ class Lift:
         return LiftSurvey(self, tokens.half(), summary, camera, source, self._is_room(summary))
 
     @torch.inference_mode()
-    def study_tokens(self, tokens: Tensor, summary: Tensor, camera: Camera, source: IntrinsicsSource) -> LiftStudy:
-        return LiftStudy(self, tokens, self.consensus(tokens, summary, camera), camera, source, self._is_room(summary))
+    def study_tokens(
+        self, tokens: Tensor, summary: Tensor, camera: Camera, source: IntrinsicsSource, up: np.ndarray | None = None
+    ) -> LiftStudy:
+        consensus = self.consensus(tokens, summary, camera, up)
+        return LiftStudy(self, tokens, consensus, camera, source, self._is_room(summary))
 
     def consensus(self, tokens: Tensor, summary: Tensor, camera: Camera, up: np.ndarray | None = None) -> Consensus:
         network, rooms = self.heads.room, []
