@@ -11,7 +11,7 @@ from f3dkit.predict.model import Surveyor
 from f3dkit.predict.observation import Depth, Observation, depth_refusal
 from f3dkit.scan.assembly import Chooser, Origin, assembled
 from f3dkit.scan.frame import Frame, sampled
-from f3dkit.scan.poses.levelling import mean_direction, on_floor
+from f3dkit.scan.poses.levelling import on_floor, up_by_edges
 from f3dkit.scan.scanning import check_is_room
 from f3dkit.scene import Scene, panorama
 from f3dkit.scene.level import level_pose
@@ -20,8 +20,6 @@ _FIELD = np.radians(100)
 _CAMERA = Camera.centred(640, 480, 320 / np.tan(_FIELD / 2))
 _TILTS_DEG = (-24, 8) * 4  # in turn, to show the foot and the top of a near wall
 _OWN_HEIGHT_CELLS, _FLOOR_WEIGHT = 100, 3  # beside one cell that two crops share: a crop's own guess, and a floor cell
-_LEVEL_UP = np.array([0, -1.0, 0])
-_MAX_LEVEL_TILT = np.radians(3)  # 360° cameras level their pictures better than the network could
 
 
 def panorama_scene(
@@ -40,9 +38,7 @@ def panorama_frames(model: Surveyor, pixels: np.ndarray, depth: Depth | None) ->
     poses = [panorama.turned_view(_CAMERA, n * step_deg, tilt).T_scene_camera for n, tilt in enumerate(_TILTS_DEG)]
     crops = [panorama.resampled(pixels, _CAMERA, pose[:3, :3]) for pose in poses]
     surveys = [model.survey(crop, _CAMERA, "given") for crop in crops]
-    ups = [pose[:3, :3] @ survey.maps(_CAMERA).up for pose, survey in zip(poses[::2], surveys[::2], strict=True)]
-    up = mean_direction(np.array(ups))  # of four opposite crops, whose shared error of tilt cancels
-    up = _LEVEL_UP if up @ _LEVEL_UP > np.cos(_MAX_LEVEL_TILT) else up
+    up = up_by_edges(crops[1::2], [pose[:3, :3] for pose in poses[1::2]], _CAMERA.fx)
     frames = [
         Frame("", crop, survey, survey.maps(_CAMERA, up @ pose[:3, :3]), pose)
         for crop, survey, pose in zip(crops, surveys, poses, strict=True)

@@ -16,6 +16,7 @@ from f3dkit.scan.assembly import Chooser, Origin, assembled
 from f3dkit.scan.frame import Frame, looks_like_a_room
 from f3dkit.scan.poses import posed
 from f3dkit.scan.poses.levelling import mean_direction, on_floor, up_by_flat_surfaces
+from f3dkit.scan.poses.matches import Matches
 from f3dkit.scan.poses.registration import register
 from f3dkit.scan.poses.triangulation import correct_depths
 from f3dkit.scan.progress import progress
@@ -28,7 +29,7 @@ _KEPT_SIDE_PX, _KEPT_OF_MANY_PX = 1024, 640
 _SAME_LENS = 0.3  # in log; estimated focal lengths this near their median, in photos of one size, are one lens's
 _METRIC = {False: 0.22, True: 0.06}  # in log: poses whose unit is this near a metre, by predicted or measured depth
 _MIN_AGREEMENT = 0.2  # the share of matches that poses must explain
-_MIN_MATCHES = 30
+_SURE_MATCHES = 100  # that agree, to overrule a metre that fits passably
 _MIN_SPREAD_M = 0.1  # with less, the cameras only turn, and their unit can't be told
 
 
@@ -72,20 +73,10 @@ class Scan:
         for frame in frames:
             if not frame.maps.is_measured:
                 frame.maps = frame.survey.maps(frame.maps.camera, frame.maps.up)
-        scale, matches = 1.0, posed.matches_of(frames)
-        if matches is not None and len(matches) >= _MIN_MATCHES:
-            scale = posed.metres_per_unit(frames, matches)
-            is_still = abs(scale) * np.linalg.norm(np.std([frame.eye_m for frame in frames], axis=0)) < _MIN_SPREAD_M
-            if posed.agreement(frames, matches, abs(scale)) < _MIN_AGREEMENT:
-                raise InputError(
-                    f"The poses in {name} don't fit its photos. Each transform_matrix must take the camera to the "
-                    "world, with the camera's x right, y up and z backward."
-                )
-            scale = abs(scale)
-            may_be_metric &= not is_still
-        is_metric = may_be_metric and abs(np.log(scale)) < _METRIC[bool(measured)]
+        matches = posed.matches_of(frames)
+        scale = None if matches is None else _scale_of_poses(frames, matches, name, may_be_metric)
         for frame in frames:
-            frame.eye_m[:] *= 1 if is_metric else scale
+            frame.eye_m[:] *= scale or 1
         if matches is not None:
             predicted = [frame.maps for frame in frames]
             correct_depths(frames, matches, knows_floor=False)
@@ -97,7 +88,7 @@ class Scan:
             correct_depths(frames, matches, knows_floor=True)
         else:
             on_floor(frames)
-        return "depth" if measured else "poses" if is_metric else "estimated"
+        return "depth" if measured else "poses" if scale == 1 else "estimated"
 
     def place_by_matches(self) -> ScaleSource:
         self._share_lenses()
@@ -141,6 +132,21 @@ class Scan:
             for frame in frames:
                 if abs(np.log((camera := frame.maps.camera).fx / focal_px)) < _SAME_LENS:
                     frame.maps = frame.survey.maps(Camera.centred(camera.width, camera.height, focal_px))
+
+
+def _scale_of_poses(frames: list[Frame], matches: Matches, name: str, may_be_metric: bool) -> float:
+    """The metres in their unit, which is exactly 1 if they seem to be in metres."""
+    scale = abs(posed.metres_per_unit(frames, matches)) if len(matches) else 1
+    agreement = posed.agreement(frames, matches, scale) if len(matches) else 0
+    if agreement < _MIN_AGREEMENT:
+        raise InputError(
+            f"The poses in {name} don't fit its photos, or those hardly overlap. Each transform_matrix must take the "
+            "camera to the world, with the camera's x right, y up and z backward."
+        )
+    has_moved = scale * np.linalg.norm(np.std([frame.eye_m for frame in frames], axis=0)) > _MIN_SPREAD_M
+    is_near_one = abs(np.log(scale + 1e-9)) < _METRIC[any(frame.maps.is_measured for frame in frames)]
+    is_unsure = agreement * len(matches) < _SURE_MATCHES and posed.agreement(frames, matches, 1) > agreement / 2
+    return 1 if may_be_metric and has_moved and (is_near_one or is_unsure) else scale
 
 
 def check_is_room(frames: list[Frame], subject: str, force: bool) -> None:

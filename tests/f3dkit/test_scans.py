@@ -11,13 +11,14 @@ from PIL import Image
 
 from data_tools.cuboids import cuboid
 from data_tools.errors import InputError
-from data_tools.frames import Camera
+from data_tools.frames import Camera, axis_rotation
 from data_tools.photos import Photo, read_photo
 from data_tools.seeding import Random
 from data_tools.store.houses import open_library, read_houses
 from data_tools.store.workspace import HOUSES, MODELS, Workspace
 from f3dkit.predict.projection import panorama_camera_of
 from f3dkit.scan.inputs import Inputs
+from f3dkit.scan.poses.levelling import up_by_edges
 from f3dkit.scene import Scene, panorama
 from tests.benchmarks.photographer import Photographer
 from tests.benchmarks.whole_rooms import floor_iou, matched
@@ -93,6 +94,14 @@ def test_a_panorama_is_told_from_a_photo_of_its_shape(room):
     assert panorama_camera_of(Photo(whole), False) is None and panorama_camera_of(Photo(photo), True)
     for pixels in (photo, mirrored, framed, whole[128:384, :512], np.zeros_like(photo)):
         assert panorama_camera_of(Photo(pixels), None) is None
+
+
+@pytest.mark.parametrize("lean_deg", [0, 4, -13])
+def test_upright_edges_show_how_a_panorama_leans(lean_deg, room):
+    pixels, camera = read_photo(room / "panorama/00.jpg").pixels, Camera.centred(640, 480, 270)
+    lean, turns = axis_rotation("z", np.radians(lean_deg)), [axis_rotation("y", own * np.pi / 2) for own in range(4)]
+    crops = [panorama.resampled(pixels, camera, lean @ turn) for turn in turns]
+    np.testing.assert_allclose(up_by_edges(crops, turns, camera.fx), -lean[1], atol=0.015)
 
 
 def with_metadata(path, width, height, projection="equirectangular", **pixels):

@@ -1,10 +1,14 @@
-"""Which way is up among posed photos, and where the floor is."""
+"""Which way is up among posed photos or in a panorama, and where the floor is."""
 
 import numpy as np
 
+from f3dkit.predict.edges import straight_edges
 from f3dkit.scan.frame import Frame
 
 _SPREADS = np.radians([20, 8, 4, 3])  # within which directions count, in each round
+_LEANS = np.tan(np.radians(np.linspace(-20, 20, 81)))  # that are tried, to each side and ahead
+_MIN_STEEPNESS, _EDGE_ERROR = 0.85, np.radians(1)
+_LEAN_ODDS, _MIN_EDGE_ANGLE = 1.25, 0.5  # a lean must explain this many times more edge, and these radians besides
 _MIN_FLOOR_CELLS = 50
 _FLOOR_SPREAD_M = 0.06
 _LEVEL_PRIOR_M2 = 2.0  # a floor whose points have this variance has as much say as the photos' own ups
@@ -17,6 +21,25 @@ def mean_direction(directions: np.ndarray) -> np.ndarray:
         mean = weights @ directions / np.linalg.norm(weights @ directions).clip(min=1e-9)
         weights = 1 / (1 + np.square(directions - mean).sum(1) / spread**2)
     return mean
+
+
+def up_by_edges(crops: list[np.ndarray], rotations: list[np.ndarray], focal_px: float) -> np.ndarray:
+    """Of a nearly level panorama, in its frame: where the upright edges of its crops would meet."""
+    found = []
+    for crop, rotation in zip(crops, rotations, strict=True):
+        edges, per_px = straight_edges(crop)
+        found.append(np.insert(edges / (focal_px * per_px), 2, 1, axis=-1) @ rotation.T)
+    ends = np.concatenate(found)
+    ends /= np.linalg.norm(ends, axis=-1, keepdims=True)
+    spans = ends[:, 1] - ends[:, 0]
+    ends = ends[np.abs(spans[:, 1]) > _MIN_STEEPNESS * np.linalg.norm(spans, axis=1)]
+    normals = np.cross(ends[:, 0], ends[:, 1])  # of each edge's plane, and about as long as the edge
+    lengths = np.linalg.norm(normals, axis=1)
+    ups = np.insert(np.stack(np.meshgrid(_LEANS, _LEANS), -1).reshape(-1, 2), 1, -1, axis=1)
+    ups /= np.linalg.norm(ups, axis=1, keepdims=True)
+    explained = 1 / (1 + (ups @ normals.T / lengths / _EDGE_ERROR) ** 2) @ lengths
+    level = len(ups) // 2  # which is the likeliest, since 360° cameras level their pictures
+    return ups[explained.argmax() if explained.max() > _LEAN_ODDS * explained[level] + _MIN_EDGE_ANGLE else level]
 
 
 def up_by_flat_surfaces(frames: list[Frame]) -> np.ndarray:

@@ -4,16 +4,14 @@ Most edges in a room run along three perpendicular axes, and their vanishing poi
 right focal length. Where a photo looks straight at a wall, any focal length fits, and the network's estimate stands.
 """
 
-import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 from scipy.special import softmax
 
 from data_tools.frames import Camera
-from data_tools.photos import fitted
+from f3dkit.predict.edges import MIN_LENGTH_PX, straight_edges
 
-_SIDE_PX = 640
-_MIN_LENGTH_PX, _MAX_EDGES, _MIN_EDGES = 22, 250, 12
+_MIN_EDGES = 12
 _LOG_CHANGES = np.linspace(-0.6, 0.6, 31)  # of the network's focal length, each of which is tried
 _NETWORK_ERROR = 0.13  # in log
 _HEADINGS = np.radians(np.arange(0, 90, 3))
@@ -24,7 +22,7 @@ _EDGE_WEIGHT = 0.35  # in log-likelihood, of a short edge that fits; their error
 
 def refined_focal_px(pixels: np.ndarray, focal_px: float, up: np.ndarray) -> float:
     """From the network's estimate, and the up that it found under that. The principal point is the middle."""
-    edges, per_px = _edges(pixels)
+    edges, per_px = straight_edges(pixels)
     if len(edges) < _MIN_EDGES:
         return focal_px
     ups = up * np.stack([np.ones(len(_LOG_CHANGES))] * 2 + [np.exp(-_LOG_CHANGES)], axis=1)  # the horizon stays put
@@ -35,7 +33,7 @@ def refined_focal_px(pixels: np.ndarray, focal_px: float, up: np.ndarray) -> flo
 
 def refined_up(pixels: np.ndarray, camera: Camera, up: np.ndarray) -> np.ndarray:
     """From the network's estimate, which stands if the edges are few or far from it."""
-    edges, per_px = _edges(pixels)
+    edges, per_px = straight_edges(pixels)
     if len(edges) < _MIN_EDGES:
         return up
     edges -= per_px * np.array([camera.cx - camera.width / 2, camera.cy - camera.height / 2])
@@ -45,20 +43,10 @@ def refined_up(pixels: np.ndarray, camera: Camera, up: np.ndarray) -> np.ndarray
     return up / np.linalg.norm(up)
 
 
-def _edges(pixels: np.ndarray) -> tuple[np.ndarray, float]:
-    """(N, 2 ends, 2) from the middle of a scaled copy, longest first, but none of a frame; and its scale."""
-    grey = cv2.cvtColor(fitted(pixels, _SIDE_PX), cv2.COLOR_RGB2GRAY)
-    found, half = cv2.createLineSegmentDetector().detect(grey)[0], np.array(grey.shape[::-1]) / 2
-    edges = np.zeros((0, 2, 2)) if found is None else found.reshape(-1, 2, 2) + 0.5 - half
-    lengths = np.linalg.norm(edges[:, 1] - edges[:, 0], axis=1) * ~(np.abs(edges) > 0.96 * half).all(1).any(1)
-    longest = np.argsort(-lengths)[: min((lengths >= _MIN_LENGTH_PX).sum(), _MAX_EDGES)]
-    return edges[longest], grey.shape[1] / pixels.shape[1]
-
-
 def _fit_of_axes(edges: np.ndarray, focals_px: np.ndarray, ups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each focal length and rough up: how many edges, by weight, the best three axes explain, and their up."""
     middles, halves = edges.mean(1), (edges[:, 1] - edges[:, 0]) / 2
-    weights = np.sqrt(2 * np.linalg.norm(halves, axis=1) / _MIN_LENGTH_PX)
+    weights = np.sqrt(2 * np.linalg.norm(halves, axis=1) / MIN_LENGTH_PX)
     rays = np.concatenate([edges / focals_px[:, None, None, None], np.ones((len(ups), len(edges), 2, 1))], axis=-1)
     normals = np.cross(rays[:, :, 0], rays[:, :, 1]) * focals_px[:, None, None] ** 2 / 2  # of each edge's plane
 
