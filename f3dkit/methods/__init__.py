@@ -4,6 +4,7 @@ A folder takes part by having a module `method`, which names its `Method` as `ME
 """
 
 import pkgutil
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -46,7 +47,8 @@ def load_model(run: Run, device: str = "auto") -> Model:
     def tried_on(candidate: torch.device) -> Model:
         model = run.method.load(run, candidate)
         if candidate.type != "cpu":
-            _try_out(model)
+            with suppress(InputError):  # an oracle takes no photos
+                _try_out(model)
         return model
 
     if not run.can_predict:

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from data_tools.cues import CUE_CHANNELS, CUE_SIDE
 from data_tools.errors import InputError
 from f3dkit.methods.factored3d.networks.blocks import conv2d, fully_connected, leaky
+from f3dkit.methods.factored3d.recipe import ORACLE_BRANCHES
 from f3dkit.plugins import builtin_or_plugin
 
 
@@ -46,7 +47,9 @@ def cue_map(name: str, estimate: Tensor) -> Tensor:
 
 
 def build_branch(name: str) -> Branch:
-    kind = builtin_or_plugin(name, {cue: partial(CueBranch, count) for cue, count in CUE_CHANNELS.items()}, "branch")
-    if name not in CUE_CHANNELS and not (isinstance(kind, type) and issubclass(kind, Branch)):
+    builtin = {cue: partial(CueBranch, channels) for cue, channels in CUE_CHANNELS.items()}
+    builtin |= {oracle: builtin[cue] for oracle, cue in ORACLE_BRANCHES.items()}  # whose estimators stay unused
+    kind = builtin_or_plugin(name, builtin, "branch")
+    if name not in builtin and not (isinstance(kind, type) and issubclass(kind, Branch)):
         raise InputError(f"{name} is not a subclass of f3dkit.models.branches.Branch.")
     return kind()

@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -5,17 +6,20 @@ import pytest
 import torch
 
 from data_tools.cues import cue_maps
+from data_tools.errors import InputError
 from data_tools.frames import Camera
 from data_tools.seeding import Random
 from data_tools.views import Maps
 from f3dkit.evaluation.maps import cue_errors, true_cues
-from f3dkit.methods.factored3d import batches
+from f3dkit.methods import load_model
+from f3dkit.methods.factored3d import batches, oracle
 from f3dkit.methods.factored3d.named_losses import Outputs, cue_loss
 from f3dkit.methods.factored3d.networks.object_network import ObjectNetwork
 from f3dkit.methods.factored3d.tasks import Tasks
 from f3dkit.recipes import builtin_recipe, with_overrides
 from f3dkit.runs import Run, find_run
 from f3dkit.training.batches import Batches
+from tests.conftest import QUICK, run_f3d
 
 
 def test_cues_match_a_pixel_by_pixel_reference(dataset):
@@ -49,7 +53,7 @@ def test_a_flat_object_stays_flat_and_a_view_without_maps_has_no_cues(dataset):
 def test_a_flipped_image_has_flipped_cues(dataset):
     sample = dataset.samples("train")[0]
     boxes, instances = sample.objects.in_mirrored_image(160).box_2d, sample.objects.instance
-    flipped, plain = batches.true_cues(sample, boxes, instances, True), true_cues(sample)
+    flipped, plain = oracle.true_cues(sample, boxes, instances, True), true_cues(sample)
     np.testing.assert_array_equal(flipped["height"], plain["height"][..., ::-1])
     np.testing.assert_array_equal(flipped["normal"][:, 0], -plain["normal"][:, 0, :, ::-1])
 
@@ -86,7 +90,7 @@ def test_estimators_learn_alone_and_a_new_branch_changes_no_prediction(trained, 
         [batch[name] for name in ("images", "coarse_images", "regions", "corners")],
     )
     plain.load_state_dict(before, strict=False)
-    assert torch.equal(plain.eval()(*inputs)[0], task.network.eval()(*inputs)[0])
+    assert torch.equal(plain.eval()(*inputs, {})[0], task.network.eval()(*inputs, {})[0])
 
 
 def test_every_variant_sees_the_controls_batches(trained, dataset):
@@ -96,3 +100,29 @@ def test_every_variant_sees_the_controls_batches(trained, dataset):
         for name in ("factored3d", "pose-emd", "cue-all")
     )
     assert all(np.array_equal(own[key], control[key]) for own in variants for key in control)
+
+
+@pytest.mark.parametrize("cue", ["normal", "height"])
+def test_an_oracle_is_fed_the_maps_that_an_estimator_is_taught(trained, dataset, cue):
+    recipe = with_overrides(builtin_recipe(f"oracle-{cue}", "demo"), [f"stage4.losses.{cue}=1"])
+    record = find_run("factored3d", trained).record.model_copy(update={"recipe": recipe})
+    samples = [sample for sample in dataset.samples("train") if len(sample.objects)][:6]  # some get flipped
+    batch = batches.collate_objects(dataset, record, recipe.stage4, {}, samples, Random(0))
+    fed, taught = batch[f"true-{cue}"], batch[f"cue_{cue}"]
+    assert len(taught) < len(fed) == len(batch["regions"])
+    expected = np.nan_to_num((taught + 1) / 2 if cue == "normal" else taught, nan=0.5)
+    np.testing.assert_array_equal(fed[: len(taught)], expected)
+
+
+def test_an_oracle_predicts_from_true_maps_and_refuses_a_photo(trained, dataset, tmp_path, monkeypatch):
+    root = shutil.copytree(trained, tmp_path / "workspace")
+    run_f3d("train", "--recipe", "oracle-depth", *QUICK, "--workspace", root)
+    model = load_model(find_run("oracle-depth", root), "cpu")
+    sample = max(dataset.samples("train"), key=lambda own: len(own.objects))
+    study, boxes = model.study_view(sample), sample.objects.box_2d
+    told = study.given(boxes, [None] * len(boxes)).objects.translation_m
+    monkeypatch.setattr(oracle, "cue_maps", lambda view, _, *rest: cue_maps(view, None, *rest))
+    assert not np.array_equal(told, study.given(boxes, [None] * len(boxes)).objects.translation_m)
+    assert not model.can_detect
+    with pytest.raises(InputError, match="needs true maps"):
+        model.study(sample.pictures.image(), None, "assumed")

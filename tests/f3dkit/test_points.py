@@ -6,9 +6,10 @@ from scipy.spatial.transform import Rotation
 
 from data_tools.frames import axis_rotation
 from f3dkit.losses import chamfer_distance, earth_movers_distance, factors_to_points
-from f3dkit.losses.points.distances import matching, nearest_by_tensors
+from f3dkit.losses.points import search
 from f3dkit.methods.factored3d.named_losses import LOSSES, Outputs
 from f3dkit.methods.factored3d.networks.object_network import Factors
+from f3dkit.methods.factored3d.recipe import POINT_LOSS_NAMES
 from tests.f3dkit.test_training import DEVICES
 
 DISTANCES = [chamfer_distance, earth_movers_distance]
@@ -39,7 +40,17 @@ def test_chamfer_matches_a_naive_reference_in_value_and_gradient(n, m, dtype, de
     naive, ours = torch.maximum(pairs.amin(2).mean(1), pairs.amin(1).mean(1)), chamfer_distance(a, b)
     torch.testing.assert_close(ours, naive)
     torch.testing.assert_close(*(torch.autograd.grad(value.square().sum(), (a, b)) for value in (ours, naive)))
-    assert torch.equal(nearest_by_tensors(a.detach(), b.detach()), pairs.argmin(2))
+
+
+@pytest.mark.parametrize("by_tensors", [False, True])
+def test_searches_match_naive_references(by_tensors, monkeypatch):
+    a, b = clouds(4, (3, 70), (3, 45))
+    pairs, lengths = torch.cdist(a.double(), b.double()).float(), b[..., 0].clamp(min=0)
+    monkeypatch.setattr(torch.Tensor, "is_cpu", not by_tensors, raising=False)  # the path that a GPU takes
+    assert torch.equal(search.nearest(a, b), pairs.argmin(2))
+    torch.testing.assert_close(search.cheapest(a, b, lengths), (pairs + lengths[:, None]).amin(2))
+    shortened = pairs.minimum(lengths[:, None])
+    torch.testing.assert_close(search.shortening(a, b, lengths), lengths.mean(1, keepdim=True) - shortened.mean(2))
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -57,9 +68,9 @@ def test_emd_is_one_to_one_and_within_a_percent_of_the_optimum(case, device):
         "outlier": tuple(torch.cat([cloud, torch.full((3, 1, 3), 1e4)], dim=1) for cloud in (a, b)),
         "few": (a[:, :2], b[:, :2]),
     }[case]
-    rows, distance = matching(a.to(device), b.to(device)).cpu(), earth_movers_distance(a.to(device), b.to(device)).cpu()
-    assert (rows.sort().values == torch.arange(a.shape[1])).all()
-    for pairs, ours in zip((a[:, :, None].double() - b[:, None]).norm(dim=-1).numpy(), distance, strict=True):
+    rows, distance = search.matching(a.to(device), b.to(device))[0], earth_movers_distance(a.to(device), b.to(device))
+    assert (rows.cpu().sort().values == torch.arange(a.shape[1])).all()
+    for pairs, ours in zip((a[:, :, None].double() - b[:, None]).norm(dim=-1).numpy(), distance.cpu(), strict=True):
         assert 1 - 1e-5 <= ours / pairs[linear_sum_assignment(pairs)].mean() <= 1.01
 
 
@@ -125,7 +136,7 @@ def test_a_point_loss_alone_recovers_translation_and_scale(name):
         torch.testing.assert_close(found[key], truth[key], atol=0.03, rtol=0)
 
 
-@pytest.mark.parametrize("name", ["chamfer", "emd", "pose-chamfer", "pose-emd"])
+@pytest.mark.parametrize("name", POINT_LOSS_NAMES)
 def test_a_point_loss_alone_finds_the_bin_from_half_a_turn_away_and_improves_a_shape(name):
     found, _ = fit(name, ["rotation_logits"], 120, 0.3, rotation_logits=torch.eye(12)[None, 1] * 2)
     assert found["rotation_logits"].argmax() == 7
@@ -136,13 +147,6 @@ def test_a_point_loss_alone_finds_the_bin_from_half_a_turn_away_and_improves_a_s
 
     start = (chair(seat=9) * 2 - 1) * 3
     assert iou(fit(name, ["logits"], 80, 0.5, logits=start)[0]["logits"]) > iou(start) + 0.15
-
-
-def test_a_pull_outward_grows_a_shape_and_a_pull_inward_wears_it_away():
-    occupancy = (0.1 + 0.6 * chair()).requires_grad_()
-    points = factors_to_points(occupancy, torch.eye(3)[None], torch.ones(1, 3), torch.zeros(1, 3), 4096)
-    (points - points.mean(1).detach()).square().sum().backward()  # descending this pulls inward
-    assert occupancy.grad.sum() > 0
 
 
 @pytest.mark.parametrize("distance", DISTANCES)

@@ -31,7 +31,7 @@ def test_each_variant_has_a_control_with_as_many_joint_steps(preset):
         return [(s.epochs, s.batch_size, s.learning_rate, s.boxes) for s in stages if s.trains == "all"]
 
     for name in RECIPES:
-        assert steps(name) == steps("cue-control" if name.startswith("cue") else "factored3d")
+        assert steps(name) == steps("cue-control" if name.startswith(("cue", "oracle")) else "factored3d")
         assert builtin_recipe(name, preset).stage4.epochs >= 1
 
 

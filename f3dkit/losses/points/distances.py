@@ -1,62 +1,70 @@
-"""Distances between batches of point clouds. Partners are found without gradients, and then measured with them."""
+"""Distances between batches of point clouds. Partners are found without gradients, and then measured with them.
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+The shape behind a `Cloud` gets its gradient from the distance's *influence*: how fast the distance grows as the cloud's
+mass moves to a probe. Two samples of one shape are apart too, and would be nearer if the shape were thinner. So the
+influence against a resample of the cloud itself is subtracted, which leaves the true shape no gradient on average.
+"""
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from f3dkit.losses.points import partners
+from f3dkit.losses.points import search
+from f3dkit.losses.points.clouds import Cloud, each_point
 
 
 def chamfer_distance(a: Tensor, b: Tensor) -> Tensor:
     """(B, N, 3) and (B, M, 3) -> (B,): the larger of the two mean distances to the other cloud's nearest point."""
     a, b = _checked(a, b)
-    return torch.maximum(_mean_distance(a, b, _nearest(a, b)), _mean_distance(b, a, _nearest(b, a)))
+    from_a, from_b = _nearest_gaps(a, b), _nearest_gaps(b, a)
+    distance = torch.maximum(from_a.mean(1), from_b.mean(1))
+    for own, other, outward, inward in ((a, b, from_a, from_b), (b, a, from_b, from_a)):
+        if isinstance(own, Cloud):
+            is_outward, resample = outward.mean(1) > inward.mean(1), own.probes.resample
+            against_other = _chamfer_influence(own, other, inward, is_outward)
+            against_itself = _chamfer_influence(own, resample, _nearest_gaps(resample, own), is_outward)
+            distance = distance + own.probes.cost(against_other - against_itself)
+    return distance
 
 
 def earth_movers_distance(a: Tensor, b: Tensor) -> Tensor:
     """(B, N, 3) twice -> (B,): the mean distance of a one-to-one matching that is within 1% of the best."""
     a, b = _checked(a, b)
-    return _mean_distance(a, b, matching(a, b))
+    rows, prices = search.matching(a, b)
+    distance = _gaps(a, b, rows).mean(1)
+    if isinstance(a, Cloud):
+        distance = distance + _transport_cost(a, b, prices)
+    if isinstance(b, Cloud):
+        distance = distance + _transport_cost(b, a, search.matching(b, a)[1])
+    return distance
 
 
-def matching(a: Tensor, b: Tensor) -> Tensor:
-    """(B, N): a permutation of b's points. An auction is sequential, so it runs on the CPU for every device."""
-    if a.shape != b.shape:
-        raise ValueError(f"A one-to-one matching needs clouds of one size, not {a.shape[1]} and {b.shape[1]} points.")
-    return _on_cores(partners.match, a, b)
+@torch.no_grad()
+def _chamfer_influence(cloud: Cloud, other: Tensor, inward_gaps: Tensor, is_outward: Tensor) -> Tensor:
+    """A point at a probe adds its own gap to the outward mean, and shortens some of the gaps of the inward one."""
+    places, is_outward = cloud.probes.points, is_outward[:, None]
+    # An infinite price, or no gap, spares the search for the mean that doesn't count.
+    outward = search.cheapest(places, other, torch.where(is_outward, torch.zeros_like(inward_gaps), torch.inf))
+    inward = -cloud.shape[1] * search.shortening(places, other, inward_gaps * ~is_outward)
+    return torch.where(is_outward, outward, inward)
 
 
-def _nearest(a: Tensor, b: Tensor) -> Tensor:
-    if a.device.type == "cpu":
-        return _on_cores(partners.nearest, a, b)
-    return nearest_by_tensors(a.detach(), b.detach())
+def _transport_cost(cloud: Cloud, other: Tensor, prices: Tensor) -> Tensor:
+    """A matching's influence is its Kantorovich potential: what a point at a probe would pay, at the final prices."""
+    probes = cloud.probes
+    against_itself = search.cheapest(probes.points, probes.resample, search.matching(cloud, probes.resample)[1])
+    return probes.cost(search.cheapest(probes.points, other, prices) - against_itself)
 
 
-def nearest_by_tensors(a: Tensor, b: Tensor) -> Tensor:
-    """Differences are squared directly: a matrix product would lose the near pairs to rounding."""
-    squares = (a[:, :, None, 0] - b[:, None, :, 0]).square_()
-    for axis in (1, 2):
-        squares += (a[:, :, None, axis] - b[:, None, :, axis]).square_()
-    return squares.argmin(2)
+def _nearest_gaps(a: Tensor, b: Tensor) -> Tensor:
+    return _gaps(a, b, search.nearest(a, b))
 
 
-def _on_cores(kernel: Callable[[np.ndarray, np.ndarray, np.ndarray], None], a: Tensor, b: Tensor) -> Tensor:
-    clouds = [cloud.detach().transpose(1, 2).contiguous().cpu().numpy() for cloud in (a, b)]
-    rows = np.empty(a.shape[:2], np.int64)
-    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-        list(pool.map(kernel, *clouds, rows))
-    return torch.from_numpy(rows).to(a.device)
-
-
-def _mean_distance(a: Tensor, b: Tensor, rows: Tensor) -> Tensor:
-    return (a - b.gather(1, rows[..., None].expand_as(a))).norm(dim=2).mean(1)
+def _gaps(a: Tensor, b: Tensor, rows: Tensor) -> Tensor:
+    return (a - b.gather(1, rows[..., None].expand_as(a))).norm(dim=2)
 
 
 def _checked(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
     if any(cloud.ndim != 3 or cloud.shape[2] != 3 or not cloud.shape[1] for cloud in (a, b)) or len(a) != len(b):
         raise ValueError(f"Expected (B, N, 3) and (B, M, 3) points, not {tuple(a.shape)} and {tuple(b.shape)}.")
     dtype = torch.promote_types(torch.promote_types(a.dtype, b.dtype), torch.float32)
-    return a.to(dtype), b.to(dtype)
+    return each_point(a, lambda own: own.to(dtype)), each_point(b, lambda own: own.to(dtype))

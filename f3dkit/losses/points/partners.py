@@ -1,4 +1,4 @@
-"""For each point of a (3, N) cloud, its partner in another. The inner loops are written so that they vectorise."""
+"""The CPU kernels of `search`, for one pair of (3, N) clouds. The inner loops are written so that they vectorise."""
 
 import numpy as np
 from numba import njit
@@ -24,10 +24,13 @@ def nearest(a: np.ndarray, b: np.ndarray, rows: np.ndarray) -> None:
 
 
 @njit(cache=True, nogil=True)
-def match(a: np.ndarray, b: np.ndarray, rows: np.ndarray) -> None:
-    """Bertsekas's auction, repeated with ever smaller raises until its prices prove the matching good enough."""
+def match(a: np.ndarray, b: np.ndarray, rows: np.ndarray, final_prices: np.ndarray) -> None:
+    """Bertsekas's auction, repeated with ever smaller raises until its prices prove the matching good enough.
+
+    Those prices, of b's points, are given as lengths.
+    """
     count = a.shape[1]
-    rows[:] = np.arange(count)
+    rows[:], final_prices[:] = np.arange(count), 0
     reach = 0.0
     for axis in range(3):
         reach += (max(a[axis].max(), b[axis].max()) - np.float64(min(a[axis].min(), b[axis].min()))) ** 2
@@ -43,6 +46,7 @@ def match(a: np.ndarray, b: np.ndarray, rows: np.ndarray) -> None:
             cost += costs[i, rows[i]]
             bound += _cheapest(costs[i], prices)
         if cost <= max(float(bound), 0.0) * (1 + TOLERANCE) or least_raise == 1:
+            final_prices[:] = prices * (np.sqrt(reach) / _COST_UNITS)
             return
         least_raise = max(least_raise // 4, 1)
 
@@ -83,3 +87,24 @@ def _cheapest(costs: np.ndarray, prices: np.ndarray) -> np.int32:
     for j in range(len(costs)):
         least = min(least, np.int32(costs[j] + prices[j]))
     return least
+
+
+@njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"})
+def cheapest(places: np.ndarray, b: np.ndarray, prices: np.ndarray, least: np.ndarray) -> None:
+    x, y, z = places[0], places[1], places[2]
+    least[:] = np.inf
+    for j in range(b.shape[1]):
+        bx, by, bz, price = b[0, j], b[1, j], b[2, j], prices[j]
+        for i in range(len(x) if price < np.inf else 0):
+            least[i] = min(least[i], np.sqrt((x[i] - bx) ** 2 + (y[i] - by) ** 2 + (z[i] - bz) ** 2) + price)
+
+
+@njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"})
+def shortening(places: np.ndarray, b: np.ndarray, gaps: np.ndarray, saved: np.ndarray) -> None:
+    x, y, z = places[0], places[1], places[2]
+    saved[:] = 0
+    for j in range(b.shape[1]):
+        bx, by, bz, gap = b[0, j], b[1, j], b[2, j], gaps[j]
+        for i in range(len(x) if gap > 0 else 0):
+            saved[i] += gap - min(gap, np.sqrt((x[i] - bx) ** 2 + (y[i] - by) ** 2 + (z[i] - bz) ** 2))
+    saved /= b.shape[1]

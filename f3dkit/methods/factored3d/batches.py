@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from data_tools.boxes import box_iou, mirror_boxes
-from data_tools.cues import CUE_CHANNELS, cue_maps, mirrored_cues
+from data_tools.cues import CUE_CHANNELS
 from data_tools.dataset import Dataset, Sample
 from data_tools.frames import matrix_from_wxyz, turned_sizes
 from data_tools.houses import ModelInfo
@@ -13,6 +13,7 @@ from data_tools.seeding import Random
 from data_tools.views import Objects
 from f3dkit.methods.factored3d.networks.framing import as_trained, box_inputs, network_camera
 from f3dkit.methods.factored3d.networks.object_network import coarse_image
+from f3dkit.methods.factored3d.oracle import oracle_maps, true_cues
 from f3dkit.methods.factored3d.recipe import FactoredRecipe, ObjectStage
 from f3dkit.runs import RunRecord
 from f3dkit.training.batches import Arrays, part_of
@@ -46,27 +47,31 @@ def collate_objects(
     dataset: Dataset, run: RunRecord, stage: ObjectStage, codes: ShapeCodes, samples: list[Sample], rng: Random
 ) -> Arrays:
     """Regions list the positives first, in random order; the targets have one row for each positive."""
-    images, positives, negatives, targets = [], list[np.ndarray](), list[np.ndarray](), []
+    images, boxes_by_image, is_positive, targets = [], [], list[bool](), []
     cue_names, cues = [name for name in CUE_CHANNELS if stage.losses.get(name)], []
+    recipe, oracles = run.recipe_as(FactoredRecipe), []
     for index, sample in enumerate(samples):
         camera, objects = network_camera(sample.view, run.camera), sample.view.objects
         image = as_trained(sample.pictures.image(), camera, run.camera)
         proposals = dataset.proposals(sample) if stage.boxes == "proposed" else np.zeros((0, 4))
-        if flipped := run.recipe.flips and rng.chance(0.5):
+        if flipped := recipe.flips and rng.chance(0.5):
             objects, proposals = objects.in_mirrored_image(camera.width), mirror_boxes(proposals, camera.width)
             image, camera = cv2.flip(image, 1), camera.mirrored()
         positive_boxes, owners, negative_boxes = choose_boxes(objects, proposals, stage, rng)
         images.append(image)
-        for rows, boxes in ((positives, positive_boxes), (negatives, negative_boxes)):
-            regions, corners = box_inputs(boxes, camera, run.camera, image)
-            rows.append(np.column_stack([np.full(len(boxes), index), regions, corners]))
+        boxes = np.r_[positive_boxes, negative_boxes]
+        regions, corners = box_inputs(boxes, camera, run.camera, image)
+        boxes_by_image.append(np.column_stack([np.full(len(boxes), index), regions, corners]))
+        is_positive += [True] * len(positive_boxes) + [False] * len(negative_boxes)
         targets.append(objects[owners])
         if cue_names:
             cues.append(true_cues(sample, positive_boxes, objects.instance[owners], flipped))
+        oracles.append(oracle_maps(recipe.branches, sample, boxes, flipped))
 
     order = rng.permutation(sum(map(len, targets)))
     truth = Objects.concatenate(targets)[order]
-    boxes = np.concatenate([np.concatenate(positives)[order], *negatives])
+    box_order = np.r_[np.flatnonzero(is_positive)[order], np.flatnonzero(np.logical_not(is_positive))]
+    boxes = np.concatenate(boxes_by_image)[box_order]
     turns, rotations = truth.facings()
     scales_m = turned_sizes(dataset.shapes.scales_m(truth)[:, None], turns)
     scales_m[~truth.has_shape & (run.settings.voxel_fit == "cube")] = np.nan  # a box alone doesn't give the cube
@@ -74,9 +79,7 @@ def collate_objects(
     arrays = (
         {
             "images": _padded(images),
-            "coarse_images": np.stack(
-                [coarse_image(image, run.recipe_as(FactoredRecipe).coarse_size) for image in images]
-            ),
+            "coarse_images": np.stack([coarse_image(image, recipe.coarse_size) for image in images]),
             "regions": boxes[:, :5],  # the image's index, then the box in its pixels
             "corners": boxes[:, 5:],
             "rotation_bins": nearest_bin(rotations.reshape(-1, 4), np.array(run.rotation_bins_wxyz)).reshape(-1, 4),
@@ -87,18 +90,12 @@ def collate_objects(
             "seed": np.array(rng.integers(2**31)),
         }
         | {f"cue_{name}": np.concatenate([own[name] for own in cues])[order] for name in cue_names}
+        | {name: np.concatenate([own[name] for own in oracles])[box_order] for name in oracles[0]}
     )
     if stage.shape_target == "voxels":
         shaped = shaped[: part_of(stage.decoded_per_batch, len(samples), stage.batch_size)]
         return arrays | {"shaped": shaped, "grids": dataset.shapes.grids(truth[shaped])}
     return arrays | {"shaped": shaped, "codes": np.array([codes[shape] for shape in truth[shaped].shape_keys()])}
-
-
-def true_cues(sample: Sample, boxes: np.ndarray, instances: np.ndarray, flipped: bool) -> Arrays:
-    view, maps = sample.view, sample.pictures.maps() if sample.view.has_maps else None
-    if flipped:
-        return mirrored_cues(cue_maps(view, maps, mirror_boxes(boxes, view.camera.width), instances))
-    return cue_maps(view, maps, boxes, instances)
 
 
 def _padded(images: list[np.ndarray]) -> np.ndarray:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from data_tools.settings import PresetName
-from f3dkit.methods.factored3d.recipe import FactoredRecipe, ObjectStage
+from f3dkit.methods.factored3d.recipe import ORACLE_BRANCHES, FactoredRecipe, ObjectStage
 from f3dkit.methods.protocol import BuiltinRecipe
 from f3dkit.recipes import Schedule
 
@@ -83,7 +83,13 @@ def _with_cues(preset: PresetName, cues: tuple[str, ...]) -> FactoredRecipe:
         base = replace(base, estimators1=on_true_boxes, estimators2=on_proposals, branches=cues)
     if is_paper:
         return replace(base, stage4=replace(joint, boxes="true", epochs=4), stage5=replace(joint, epochs=5))
-    return replace(base, stage4=joint)
+    # A new branch starts at zero weight, and one epoch at stage 3's rate would barely bring it into use.
+    return replace(base, stage4=replace(joint, epochs=3, learning_rate=_SHORT.learning_rate))
+
+
+def _with_oracle(preset: PresetName, branch: str) -> FactoredRecipe:
+    """The cues' joint phase, with the true map in place of an estimate."""
+    return replace(_with_cues(preset, ()), branches=(branch,))
 
 
 _POSE_ONLY: dict[str, Any] = {"shape_weight": 0, "rotation_weight": 0}
@@ -109,9 +115,11 @@ RECIPES = {
     "cue-depth": BuiltinRecipe("The same for relative depth", partial(_with_cues, cues=("depth",))),
     "cue-all": BuiltinRecipe("All three branches", partial(_with_cues, cues=("normal", "height", "depth"))),
     "cue-control": BuiltinRecipe(
-        "No branch, and as many joint steps; under paper, more than factored3d's",
-        partial(_with_cues, cues=()),
+        "The cues' joint phase with no branch, which makes it their control", partial(_with_cues, cues=())
     ),
+} | {
+    f"oracle-{cue}": BuiltinRecipe(f"Feeds the {cue} branch the true map", partial(_with_oracle, branch=branch))
+    for branch, cue in ORACLE_BRANCHES.items()
 }
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from data_tools.settings import PresetName
 from f3dkit.methods.factored3d import builtin
-from f3dkit.methods.factored3d.recipe import STAGES, FactoredRecipe
+from f3dkit.methods.factored3d.recipe import ORACLE_BRANCHES, POINT_LOSS_NAMES, STAGES, FactoredRecipe
 from f3dkit.methods.protocol import Method, Training
 from f3dkit.plugins import code_digests
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from f3dkit.predict.model import Model
     from f3dkit.runs import Run, RunRecord
     from f3dkit.training.tasks import Task
+
+_POINT_LOSS_VERSION = "2"  # raise it with any change to their values or gradients
 
 
 class Factored3DMethod(Method[FactoredRecipe]):
@@ -68,10 +70,11 @@ class Factored3DMethod(Method[FactoredRecipe]):
             "autoencoder": record.stage_key("autoencoder", record.data["voxels"], record.settings.classes),
             "layout": record.stage_key("layout", images),
         }
+        code = dict.fromkeys(POINT_LOSS_NAMES, _POINT_LOSS_VERSION) | record.code
         bins = record.data.get("rotation-bins")
         before = digest(keys["autoencoder"], images, bins, recipe.frozen_blocks, recipe.pretrained)
         for stage, settings in recipe.object_stages.items():
-            parts = [(name, record.code.get(name)) for name in (*recipe.branches_in(stage), *settings.losses)]
+            parts = [(name, code.get(name)) for name in (*recipe.branches_in(stage), *settings.losses)]
             proposals = settings.boxes == "proposed" and PROPOSALS_VERSION
             keys[stage] = before = record.stage_key(stage, before, parts, proposals)
         return keys
@@ -106,6 +109,10 @@ class Factored3DMethod(Method[FactoredRecipe]):
 
     def caveats(self, run: Run) -> list[str]:
         return run.unlearned({"autoencoder": "shapes", "layout": "layout"})
+
+    def given(self, run: Run) -> list[str]:
+        branches = run.record.recipe_as(FactoredRecipe).branches
+        return [f"true {cue} map" for branch, cue in ORACLE_BRANCHES.items() if branch in branches]
 
     def load(self, run: Run, device: torch.device) -> Model:
         from f3dkit.methods.factored3d.predictor import Factored3D

@@ -9,8 +9,9 @@ from torch import Tensor
 
 from data_tools.cues import CUE_CHANNELS
 from data_tools.errors import InputError
-from f3dkit.losses.points.clouds import at_best_bin, cell_points, placed
+from f3dkit.losses.points.clouds import cell_points, placed
 from f3dkit.losses.points.distances import chamfer_distance, earth_movers_distance
+from f3dkit.losses.points.rotations import choice_of_bin
 from f3dkit.methods.factored3d.networks.object_network import Factors
 from f3dkit.methods.factored3d.recipe import FactoredRecipe
 from f3dkit.models.branches import cue_map
@@ -44,10 +45,13 @@ def point_loss(
     points = cell_points(outputs.voxel_logits.sigmoid(), count, generator)
     truth = placed(cell_points(batch["grids"].float(), count, generator), batch["rotation"][rows], *true)
 
-    def distance_at(rotation: Tensor) -> Tensor:
-        return distance(placed(points, rotation, *own), truth)
+    def rough_distance_at(rotation: Tensor) -> Tensor:
+        """A quarter of the points are enough to tell which of two bins is nearer."""
+        return distance(placed(points[:, ::4], rotation, *own), truth[:, ::4])
 
-    return at_best_bin(distance_at, factors.rotation_logits[rows], outputs.rotation_bins, generator).mean()
+    logits, bins = factors.rotation_logits[rows], outputs.rotation_bins
+    at_likeliest = distance(placed(points, bins[logits.argmax(1)], *own), truth)
+    return (at_likeliest + choice_of_bin(rough_distance_at, logits, bins, generator)).mean()
 
 
 def cue_loss(outputs: Outputs, batch: dict[str, Tensor], cue: str) -> Tensor:

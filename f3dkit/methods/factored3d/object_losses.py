@@ -25,7 +25,9 @@ class ObjectLosses:
 
     def __call__(self, batch: Batch) -> dict[str, Tensor]:
         network, stage, positives = self.network, self.stage, len(batch["rotation_bins"])
-        features, estimates = network(batch["images"], batch["coarse_images"], batch["regions"], batch["corners"])
+        features, estimates = network(
+            batch["images"], batch["coarse_images"], batch["regions"], batch["corners"], batch
+        )
         factors, logits = network.factors(features[:positives]), None
         losses, errors = {}, _pose_errors(factors, batch)
         if stage.trains == "all":

@@ -6,6 +6,7 @@ from torchvision.ops import nms
 
 from data_tools.cues import CUE_CHANNELS
 from data_tools.dataset import Sample
+from data_tools.errors import InputError
 from data_tools.frames import Camera
 from data_tools.proposals import edge_boxes
 from data_tools.voxels import GRID_SIDE
@@ -13,6 +14,7 @@ from f3dkit.devices import autocast, to_array
 from f3dkit.methods.factored3d.networks.dispnet import DispNet
 from f3dkit.methods.factored3d.networks.framing import as_trained, box_inputs, network_camera
 from f3dkit.methods.factored3d.networks.object_network import ObjectNetwork, coarse_image
+from f3dkit.methods.factored3d.oracle import oracle_maps
 from f3dkit.methods.factored3d.recipe import FactoredRecipe
 from f3dkit.models.branches import cue_map
 from f3dkit.models.weights import load_weights
@@ -30,14 +32,16 @@ class Factored3D:
     def __init__(self, run: Run, device: torch.device) -> None:
         assert run.last_stage
         self.record, self.device = run.record, device
-        self.can_detect = run.record.recipe.uses_proposals(run.record.stages)
         recipe, bins = run.record.recipe_as(FactoredRecipe), len(run.record.rotation_bins_wxyz)
+        self.can_detect = recipe.uses_proposals(run.record.stages) and not recipe.is_oracle  # it is shown the objects
         self.objects, self.layout = ObjectNetwork(recipe, bins, branches=recipe.branches_in(run.last_stage)), DispNet()
         for network, stage in ((self.objects, run.last_stage), (self.layout, "layout")):
             load_weights(network, run.weights_path(stage))
             network.to(device).eval()
 
     def study(self, pixels: np.ndarray, camera: Camera | None, source: IntrinsicsSource) -> _Study:
+        if self.record.recipe_as(FactoredRecipe).is_oracle:
+            raise InputError(f"{self.record.recipe.name} is an oracle: it needs true maps, which a photo lacks.")
         if camera is None:
             (height, width, _), trained = pixels.shape, self.record.camera
             camera = Camera.centred(width, height, trained.fx / trained.width * max(width, height))
@@ -46,13 +50,14 @@ class Factored3D:
     def study_view(self, sample: Sample, proposals: np.ndarray | None = None) -> _Study:
         input_camera = network_camera(sample.view, self.record.camera)
         study = _Study(self, sample.pictures.image(), input_camera, sample.view.camera, "given")
-        study.proposals = proposals
+        study.proposals, study.sample = proposals, sample
         return study
 
 
 class _Study:
     looks_like_a_room = True  # it can't tell
     proposals: np.ndarray | None = None  # in the image that the network sees, if they are known
+    sample: Sample | None = None  # the workspace's view, for an oracle
 
     @torch.inference_mode()
     def __init__(
@@ -92,8 +97,11 @@ class _Study:
 
     def _features(self, boxes: np.ndarray) -> tuple[torch.Tensor, dict[str, torch.Tensor]]:
         regions, corners = box_inputs(boxes, self._input_camera, self._record.camera, self._image)
-        inputs = (self._tensor(array.astype(np.float32)) for array in (np.insert(regions, 0, 0, axis=1), corners))
-        return self._model.objects.box_features(*self._maps, *inputs)
+        inputs = [self._tensor(array.astype(np.float32)) for array in (np.insert(regions, 0, 0, axis=1), corners)]
+        branches = self._record.recipe_as(FactoredRecipe).branches
+        true_maps = oracle_maps(branches, self.sample, boxes) if self.sample else {}
+        on_device = {name: self._tensor(maps) for name, maps in true_maps.items()}
+        return self._model.objects.box_features(*self._maps, *inputs, true_maps=on_device)
 
     def _scene(
         self, boxes: np.ndarray, features: torch.Tensor, scores: np.ndarray, categories: list[str | None]

@@ -11,6 +11,8 @@ from f3dkit.recipes.settings import STRICT, Count, Recipe, Schedule, Weight
 
 STAGES = ("autoencoder", "layout", "1", "2", "3")  # Factored3D's, in training order
 LATER_STAGES = ("estimators1", "estimators2", "4", "5")  # those of its extensions, each optional
+ORACLE_BRANCHES = {f"true-{cue}": cue for cue in ("normal", "height", "depth")}  # fed true maps, not estimates
+POINT_LOSS_NAMES = ("chamfer", "emd", "pose-chamfer", "pose-emd")
 
 CoarseSide = Annotated[int, Field(gt=0, multiple_of=64)]
 
@@ -48,13 +50,17 @@ class FactoredRecipe(Recipe):
     estimators2: ObjectStage | None = None
     stage4: ObjectStage | None = None
     stage5: ObjectStage | None = None
-    branches: tuple[str, ...] = ()  # further features for each box: cues, or "module:Class"
+    branches: tuple[str, ...] = ()  # further features for each box: cues, oracles, or "module:Class"
     coarse_size: tuple[CoarseSide, CoarseSide] = (128, 256)  # height and width for the coarse branch and the layout
     frozen_blocks: Annotated[int, Field(ge=0, le=3)] = 0  # ResNet stages left as pretrained, with the stem if any
 
     @property
     def object_stages(self) -> dict[str, ObjectStage]:
         return {stage: own for stage in self.stages if isinstance(own := self.schedule(stage), ObjectStage)}
+
+    @property
+    def is_oracle(self) -> bool:
+        return any(name in ORACLE_BRANCHES for name in self.branches)
 
     def branches_in(self, stage: str) -> tuple[str, ...]:
         """Branches join after stage 3, so that recipes share all before. With no later stage, they join at once."""

@@ -1,6 +1,6 @@
 """Factored3D's object network: a box in an image to a shape code, rotation bin, translation and scale."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from f3dkit.devices import constant
 from f3dkit.methods.factored3d.networks.blocks import full_precision, fully_connected
 from f3dkit.methods.factored3d.networks.resnet import ResNetTrunk
 from f3dkit.methods.factored3d.networks.voxel_autoencoder import CODE_SIZE, VoxelDecoder
-from f3dkit.methods.factored3d.recipe import FactoredRecipe
+from f3dkit.methods.factored3d.recipe import ORACLE_BRANCHES, FactoredRecipe
 from f3dkit.models.branches import build_branch
 
 _FINE_STRIDE, _COARSE_STRIDE, _POOLED_SIDE = 16, 32, 4
@@ -76,20 +76,21 @@ class ObjectNetwork(nn.Module):
         return self
 
     def forward(
-        self, images: Tensor, coarse_images: Tensor, regions: Tensor, corners: Tensor
+        self, images: Tensor, coarse_images: Tensor, regions: Tensor, corners: Tensor, true_maps: Mapping[str, Tensor]
     ) -> tuple[Tensor, dict[str, Tensor]]:
         """(N, 300) features for N boxes, and each branch's estimates.
 
         Images are (B, H, W, 3) uint8. `regions` is (N, 5): the image's index, then the box in its pixels. `corners` is
-        (N, 4): the box in the training camera, divided by that camera's height.
+        (N, 4): the box in the training camera, divided by that camera's height. Of `true_maps`, an oracle's branch
+        reads the one under its name.
         """
-        return self.box_features(*self.feature_maps(images, coarse_images), regions, corners)
+        return self.box_features(*self.feature_maps(images, coarse_images), regions, corners, true_maps)
 
     def feature_maps(self, images: Tensor, coarse_images: Tensor) -> tuple[Tensor, Tensor]:
         return self.fine_trunk(images), self.coarse_trunk(coarse_images)
 
     def box_features(
-        self, fine_map: Tensor, coarse_map: Tensor, regions: Tensor, corners: Tensor
+        self, fine_map: Tensor, coarse_map: Tensor, regions: Tensor, corners: Tensor, true_maps: Mapping[str, Tensor]
     ) -> tuple[Tensor, dict[str, Tensor]]:
         with full_precision(fine_map):
             # roi_pool takes the last pixel inside the box, where our boxes give the edge after it.
@@ -99,7 +100,7 @@ class ObjectNetwork(nn.Module):
             x = first[0](torch.cat([self.fine_head(pooled.flatten(1)), coarse, self.box_head(corners)], dim=1))
             estimates = {}
             for name, branch, columns in zip(self._branch_names, self.branches, self.branch_columns, strict=True):
-                estimates[name] = branch.estimator(pooled)
+                estimates[name] = true_maps[name] if name in ORACLE_BRANCHES else branch.estimator(pooled)
                 x = x + branch(estimates[name], corners) @ columns.T
             return self.joint[1](first[1:](x)), estimates
 
