@@ -115,6 +115,7 @@ def _as_typed(value: object) -> str:
     help="Also fine-tune and test each run on this workspace.",
 )
 @_overrides
+@click.option("--overwrite", is_flag=True, help="Retrain the stages of existing runs that differ from their recipes.")
 @options.device
 @options.workers
 @options.workspace
@@ -123,6 +124,7 @@ def reproduce(
     seeds: int,
     tuning_root: Path | None,
     overrides: tuple[str, ...],
+    overwrite: bool,
     device: str,
     workers: int | None,
     root: Path,
@@ -135,10 +137,10 @@ def reproduce(
     if tuning and tuning.root.resolve() == workspace.root.resolve():
         raise click.BadParameter("It must be another workspace than --workspace.", param_hint="--finetune-workspace")
     from f3dkit.evaluation.tables import as_text
-    from f3dkit.reproduction import claims, experiment
+    from f3dkit.reproduction import experiment
 
-    evaluation, page = experiment.reproduce(workspace, names, seeds, overrides, tuning, device)
+    evaluation, claims, page = experiment.reproduce(workspace, names, seeds, overrides, tuning, device, overwrite)
     click.echo(as_text(evaluation.report(), ("objects", "scene", "cues")))
-    if (verdicts := claims.claims_table(evaluation)).rows:
-        click.echo(f"\n{verdicts.body('simple')}")
+    if claims.rows:
+        click.echo(f"\n{claims.body('simple')}")
     click.echo(f"\nThe report is {page}, with every table beside it.")

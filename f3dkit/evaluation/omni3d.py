@@ -95,7 +95,7 @@ def _matches(found: SceneObjects, truth: Objects, is_partly_labelled: bool) -> t
 
 
 def _sampled_ap(ranking: Ranking, houses: Houses) -> Draws:
-    return houses._over_resamples(partial(_mean_precision, ranking.hits), np.r_[ranking.houses, ranking.true_houses])
+    return houses.over_resamples(partial(_mean_precision, ranking.hits), np.r_[ranking.houses, ranking.true_houses])
 
 
 def _mean_precision(hits: np.ndarray, repeats: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ _ERRORS = {
     "rotation_symmetric_deg": ("The same, allowing for symmetry", (0, 180)),
     "translation_m": ("Translation error, m", (0, 1.5)),
     "scale": ("Scale error, log2", (0, 1)),
-    "scale_signed": ("Signed scale error, log2", (-1, 1)),
+    "spread_signed": ("Signed error of the filled cells' spread, log2", (-1, 1)),
 }
 _CURVES = {"box": "2D box", "all": "2D box and every factor", "classless_ap@0.25": "3D IoU 0.25"}
 
@@ -31,7 +31,9 @@ def error_distributions(evaluation: Evaluation) -> Image.Image:
         for row, colour in _coloured_rows(evaluation):
             errors = getattr(evaluation.scores[row].objects, column)
             if np.isfinite(errors).any():
-                axes.ecdf(errors[np.isfinite(errors)], label=row, color=colour, linewidth=1.1)
+                axes.ecdf(
+                    errors[np.isfinite(errors)], label=_label(evaluation, "objects", row), color=colour, linewidth=1.1
+                )
         axes.set(xlabel=label, xlim=limits, ylabel="Share of objects below")
     return _with_legend(figure, figure.axes[0])
 
@@ -41,7 +43,12 @@ def precision_recall(evaluation: Evaluation) -> Image.Image:
     for axes, (key, title) in zip(figure.subplots(1, 3), _CURVES.items(), strict=True):
         for row, colour in _coloured_rows(evaluation):
             if detections := evaluation.scores[row].detections:
-                axes.plot(*detections.ranking(key).recall_and_precision(), label=row, color=colour, linewidth=1.1)
+                axes.plot(
+                    *detections.ranking(key).recall_and_precision(),
+                    label=_label(evaluation, "detection", row),
+                    color=colour,
+                    linewidth=1.1,
+                )
         axes.set(title=title, xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02))
     return _with_legend(figure, figure.axes[0])
 
@@ -57,6 +64,11 @@ def scale_histograms(dataset: Dataset) -> Image.Image:
         axes.set_title(category, parse_math=False)
         axes.set(xlabel="Metres", ylabel="Objects")
     return _with_legend(figure, figure.axes[0])
+
+
+def _label(evaluation: Evaluation, table: str, row: str) -> str:
+    given = evaluation.heading.given_in(table, row)
+    return f"{row} (given {given})" if given else row
 
 
 def _coloured_rows(evaluation: Evaluation) -> Iterator[tuple[str, object]]:

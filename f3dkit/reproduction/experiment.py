@@ -1,8 +1,9 @@
 """`f3d reproduce`: every step is one that resumes, so the whole does."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from data_tools.store.ledger import ledger_of
@@ -13,7 +14,7 @@ from f3dkit.methods import method_of
 from f3dkit.recipes import Recipe, builtin_recipe, builtin_recipes, flat_settings, with_overrides
 from f3dkit.reproduction.claims import claims_table
 from f3dkit.reproduction.page import write_page
-from f3dkit.runs import Run
+from f3dkit.runs import BASELINE_ROW, Run
 from f3dkit.training.pipeline import train
 
 log = logging.getLogger(__name__)
@@ -26,8 +27,9 @@ def reproduce(
     overrides: Sequence[str] = (),
     tuning: Workspace | None = None,
     device: str = "auto",
-) -> tuple[Evaluation, Path]:
-    """Train the named recipes, or all, and test them. Returns their evaluation and the report's path.
+    overwrite: bool = False,
+) -> tuple[Evaluation, tables.Printed, Path]:
+    """Train the named recipes, or all, and test them. Returns their evaluation, the verdicts and the report's path.
 
     Each override goes to the recipes that have its setting. With `tuning`, each run is fine-tuned and tested there too.
     """
@@ -35,24 +37,26 @@ def reproduce(
         for split in ("train", "test"):
             prepared_dataset(own, split)  # a missing split stops us now, not after the training
     recipes = _recipes(workspace, names, overrides)
+    train_run = partial(train, device=device, overwrite=overwrite)
     runs: dict[str, list[Run]] = {recipe.name: [] for recipe in recipes}
     for seed in range(seeds):
         for recipe in recipes:
             name = f"{recipe.name}-seed{seed}" if seed else recipe.name
             log.info("== %s", name)
-            runs[recipe.name].append(train(workspace, recipe, name=name, seed=seed, device=device))
-    evaluation, tuned = _evaluate(workspace, runs, device), None
+            runs[recipe.name].append(train_run(workspace, recipe, name=name, seed=seed))
+    apart = _evaluate(workspace, runs, device)
+    evaluation, claims, tuned = _pooled(apart, runs), _claims(apart, runs), None
     if tuning:
-        tuned_runs = {name: [_fine_tune(tuning, run, device) for run in own] for name, own in runs.items()}
-        tuned = _evaluate(tuning, tuned_runs, device)
+        tuned_runs = {name: [_fine_tune(tuning, run, train_run) for run in own] for name, own in runs.items()}
+        tuned = _pooled(_evaluate(tuning, tuned_runs, device), tuned_runs)
 
     folder = workspace.root / "results" / "reproduce"
     tables.write_report(evaluation, evaluation.report(), folder)
-    ledger_of(folder).write("claims.md", (claims_table(evaluation).body("pipe") + "\n").encode())
+    ledger_of(folder).write("claims.md", (claims.body("pipe") + "\n").encode())
     if tuned:
         tables.write_report(tuned, tuned.report(), folder / "fine-tuned")
     all_runs = [run for own in runs.values() for run in own]
-    return evaluation, write_page(evaluation, tuned, all_runs, folder / "report.html")
+    return evaluation, claims, write_page(evaluation, claims, tuned, all_runs, folder / "report.html")
 
 
 def _recipes(workspace: Workspace, names: Sequence[str], overrides: Sequence[str]) -> list[Recipe]:
@@ -71,14 +75,23 @@ def _recipes(workspace: Workspace, names: Sequence[str], overrides: Sequence[str
     return [with_overrides(own, [text for text in overrides if has(own, text) or text in unknown]) for own in recipes]
 
 
-def _fine_tune(workspace: Workspace, run: Run, device: str) -> Run:
+def _fine_tune(workspace: Workspace, run: Run, train_run: Callable[..., Run]) -> Run:
     stage, settings = run.method.published_fine_tuning()
     settings = [*settings, f"max_steps={run.record.recipe.max_steps}"]
-    return train(workspace, None, stage, init=run, seed=run.record.seed, overrides=settings, device=device)
+    return train_run(workspace, None, stage, init=run, seed=run.record.seed, overrides=settings)
 
 
 def _evaluate(workspace: Workspace, runs: dict[str, list[Run]], device: str) -> Evaluation:
-    evaluation = evaluate(workspace, [run for own in runs.values() for run in own], "test", device, shapes="free")
+    return evaluate(workspace, [run for own in runs.values() for run in own], "test", device, shapes="free")
+
+
+def _claims(apart: Evaluation, runs: dict[str, list[Run]]) -> tables.Printed:
+    draws = {name: [apart.draws[run.name] for run in own] for name, own in runs.items()}
+    houses = {sample.view.house_id for sample in apart.dataset.samples("test")}
+    return claims_table(draws | {BASELINE_ROW: [apart.draws[BASELINE_ROW]]}, len(houses))
+
+
+def _pooled(evaluation: Evaluation, runs: dict[str, list[Run]]) -> Evaluation:
     if (seeds := max(map(len, runs.values()))) == 1:
         evaluation.heading.notes.append("Each recipe was trained once, so the intervals leave out training noise.")
         return evaluation

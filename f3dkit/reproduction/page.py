@@ -13,12 +13,13 @@ from f3dkit.evaluation.tables import Printed, preamble, printed
 from f3dkit.export.pages import data_url, html_bytes
 from f3dkit.recipes import stage_label
 from f3dkit.reproduction import charts, examples
-from f3dkit.reproduction.claims import claims_table
 from f3dkit.reproduction.published import published
 from f3dkit.runs import Run
 
 
-def write_page(evaluation: Evaluation, tuned: Evaluation | None, runs: Sequence[Run], path: Path) -> Path:
+def write_page(
+    evaluation: Evaluation, claims: Printed, tuned: Evaluation | None, runs: Sequence[Run], path: Path
+) -> Path:
     """Returns the path written, which is numbered if a file that isn't ours is in the way."""
     dataset, uses_proposals = evaluation.dataset, any(r.record.recipe.uses_proposals(r.record.stages) for r in runs)
     pictures = {
@@ -35,7 +36,7 @@ def write_page(evaluation: Evaluation, tuned: Evaluation | None, runs: Sequence[
         sections["After fine-tuning on another dataset"] = _section(tuned, fine_tuned=True)
     page = html_bytes(
         "report.html",
-        claims=claims_table(evaluation),
+        claims=claims,
         sections=sections,
         pictures={title: data_url(picture, "png") for title, picture in pictures.items() if picture},
         training=_training(runs),

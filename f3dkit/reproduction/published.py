@@ -1,6 +1,6 @@
 """The papers' own figures, in the order of our tables' columns. They were measured on other data."""
 
-from f3dkit.evaluation.columns import LAYOUTS
+from f3dkit.evaluation.columns import LAYOUTS, Column
 from f3dkit.evaluation.tables import Printed
 
 _THESIS = "Published by Mortimer (2019), on SUNCG: other data, so not comparable"
@@ -83,3 +83,12 @@ def published(table: str, fine_tuned: bool) -> Printed | None:
         return None
     headings = ["Method", *(column.heading for column in LAYOUTS[table].columns if column.key != "count")]
     return Printed(title, headings, [[name, *figures.split()] for name, figures in rows.items()])
+
+
+def published_difference(table: str, column: Column, row: str, other: str) -> float:
+    """`row` minus `other` on SUNCG, in the unit of the column's figure."""
+    printed = published(table, fine_tuned=False)
+    assert printed
+    place = [own.key for own in LAYOUTS[table].columns if own.key != "count"].index(column.key)
+    figures = {name: cells[place] for name, *cells in printed.rows}
+    return (float(figures[row]) - float(figures[other])) / column.factor

@@ -31,6 +31,17 @@ def test_intervals_respect_houses_and_pairing_finds_a_small_difference():
     assert 0 < low < 0.02 < high
 
 
+@pytest.mark.parametrize("seeds", [2, 3, 5])
+def test_the_interval_of_a_difference_over_seeds_misses_once_in_twenty(seeds):
+    rng, misses = np.random.default_rng(seeds), 0
+    for _ in range(1000):
+        shared = 10 * rng.normal(size=(seeds, 1)) * np.ones(1001)  # which pairing must remove
+        own, theirs = (over_seeds(shared + rng.normal(size=(seeds, 1))) for _ in range(2))
+        low, high = interval(own - theirs)
+        misses += not low <= 0 <= high
+    assert 30 < misses < 70
+
+
 def test_seeds_add_their_spread_and_nothing_gives_no_figure():
     pooled = over_seeds([np.full(1001, value) for value in (1.0, 2, 6)])
     assert estimate(pooled) == 3 and interval(pooled)[0] < 1.5 and interval(pooled)[1] > 4.5
