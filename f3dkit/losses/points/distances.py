@@ -1,7 +1,7 @@
 """Distances between batches of point clouds. Partners are found without gradients, and then measured with them.
 
 The shape behind a `Cloud` gets its gradient from the distance's *influence*: how fast the distance grows as the cloud's
-mass moves to a probe. Two samples of one shape are apart too, and would be nearer if the shape were thinner. So the
+mass moves to a probe. Two samples of one shape are apart too, and would be nearer if it were a little thinner. So the
 influence against a resample of the cloud itself is subtracted, which leaves the true shape no gradient on average.
 """
 
