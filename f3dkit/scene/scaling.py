@@ -29,6 +29,7 @@ NARROWING: dict[ScaleSource, tuple[float, float]] = {
     "length": (0.95, 1),
     "depth": (0.6, 0.9),
 }
+_WHOLE_ROOM_NARROWING = (0.6, 1.0)  # many views leave little error but that of the scale
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,10 @@ def narrowed(scene: Scene, source: ScaleSource) -> Scene:
     """With that source of scale, and intervals to suit."""
     if (intervals := scene.intervals) is not None:
         middles = np.linalg.norm(scene.objects.translation_m, axis=1)[..., None], scene.objects.size_m[..., None]
-        parts = zip((intervals.distance_m, intervals.size_m), middles, NARROWING[source], strict=True)
+        shares = (
+            _WHOLE_ROOM_NARROWING if scene.is_whole_room and scene.scale_source == "estimated" else NARROWING[source]
+        )
+        parts = zip((intervals.distance_m, intervals.size_m), middles, shares, strict=True)
         intervals = Intervals(*(middle * (bounds / middle) ** share for bounds, middle, share in parts))
     return replace(scene, intervals=intervals, scale_source=source)
 
@@ -146,7 +150,7 @@ def _length_m(scene: Scene, pixels: np.ndarray) -> float:
 
 
 def _shows_ceiling(scene: Scene) -> bool:
-    if scene.views or scene.projection == "equirectangular":
+    if scene.is_whole_room:
         return all(warning.code != CEILING_UNSEEN for warning in scene.warnings)
     return bool(_meets_ceiling(scene).mean() >= _MIN_CEILING_SHARE)
 

@@ -48,6 +48,11 @@ class Scene:
         """None from a method that predicts no planes."""
         return room_of(self.planes)
 
+    @property
+    def is_whole_room(self) -> bool:
+        """Whether it is of a panorama or a scan."""
+        return bool(self.views) or self.projection == "equirectangular"
+
     def viewpoints(self, pixels: np.ndarray | None = None) -> tuple[View, ...]:
         """Pinhole cameras that show all that was photographed. `pixels` are the one photo's, or the panorama's."""
         if self.projection == "equirectangular":
