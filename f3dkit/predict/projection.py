@@ -18,6 +18,7 @@ _TOLERANCE = 0.02  # of proportions
 _WIDTH = 512  # at which content is judged
 _NOISE = 1  # in levels of 255
 _MAX_SEAM_STEP = 2  # times the difference between the neighbouring columns
+_CLEAR_POLE_SPREAD, _BAR_STEP = 0.07, 20
 _MAX_POLE_SPREADS = (0.2, 0.8)  # along the plainer and the other end row, over that along the middle rows
 
 
@@ -42,9 +43,15 @@ def wraps_round(pixels: np.ndarray) -> bool:
     middle, spreads = image[_WIDTH // 16 : -_WIDTH // 16], image.std(1).mean(1)
     sides = middle[:, [0, -1]]
     seam, beside = np.abs(np.diff(sides, axis=1)).mean(), np.abs(sides - middle[:, [1, -2]]).mean()
-    joins = seam < _MAX_SEAM_STEP * (beside + _NOISE) and sides.std(0).max() > _NOISE  # a plain frame joins too
-    poles, usual = spreads[[0, -1]], spreads[_WIDTH // 8 : -_WIDTH // 8].mean()
-    return bool(joins and (np.sort(poles) < np.multiply(_MAX_POLE_SPREADS, usual)).all())
+    if sides.std(0).max() <= _NOISE:  # a plain frame joins too
+        return False
+    poles = np.sort(spreads[[0, -1]]) / spreads[_WIDTH // 8 : -_WIDTH // 8].mean().clip(min=_NOISE)
+    has_bars = spreads[[4, -5]].max() < _NOISE / 2
+    if seam < (beside + _NOISE / 2 if has_bars else _MAX_SEAM_STEP * (beside + _NOISE)):
+        return bool((poles < _MAX_POLE_SPREADS).all())
+    # A door's edge may lie on the seam. Then both poles must be clear, and not be a letterbox's plain bars.
+    has_bars |= np.abs(np.diff(image.mean((1, 2)))).max() > _BAR_STEP
+    return bool(poles.max() < _CLEAR_POLE_SPREAD and not has_bars)
 
 
 def _stated_camera(photo: Photo) -> Camera | None:

@@ -77,7 +77,8 @@ class Inputs:
             except InputError as error:
                 raise InputError(f"{photo.name}: {error}") from error
 
-        return cls([Source(name, partial(read, index, name)) for index, name in enumerate(_names(items))], None)
+        places = zip(_names(items), (str(own.parent) if isinstance(own, Path) else "" for own in items), strict=True)
+        return cls([Source(name, partial(read, n, name), folder) for n, (name, folder) in enumerate(places)], None)
 
 
 def _transforms_path(paths: list[Path], count: int) -> Path | None:

@@ -1,5 +1,6 @@
 """The steps of a scan: read each photo, place them all, and assemble the room."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -39,6 +40,7 @@ class Source:
 
     name: str
     read: Callable[[], Observation]
+    folder: str = ""  # from which `name` leads to it
 
 
 @dataclass(eq=False)
@@ -47,9 +49,12 @@ class Scan:
     left_out: list[str] = field(default_factory=list)  # a message for each photo, which names it
     depth_faults: list[str] = field(default_factory=list)  # likewise, for photos that are used without their depth
 
+    folders: set[str] = field(default_factory=set)  # that the files lie in, which a scene that is shared needn't tell
+
     def read(self, model: Surveyor, sources: Sequence[Source], force: bool) -> None:
         side_px = _KEPT_SIDE_PX if len(sources) <= MAX_BARE_PHOTOS else _KEPT_OF_MANY_PX
         for source in progress(sources, "Reading"):
+            self.folders.add(source.folder)
             try:
                 seen = source.read()
             except InputError as error:
@@ -110,7 +115,7 @@ class Scan:
         scene = assembled(self.frames, origin, scale_source, min_score, choose)
         for code, messages in ((LEFT_OUT, self.left_out), ("depth-left-out", self.depth_faults)):
             for message in messages:
-                scene = scene.with_warning(code, message)
+                scene = scene.with_warning(code, _without_folders(message, self.folders))
         return scene
 
     def _check(self, force: bool) -> None:
@@ -132,6 +137,12 @@ class Scan:
             for frame in frames:
                 if abs(np.log((camera := frame.maps.camera).fx / focal_px)) < _SAME_LENS:
                     frame.maps = frame.survey.maps(Camera.centred(camera.width, camera.height, focal_px))
+
+
+def _without_folders(message: str, folders: set[str]) -> str:
+    for folder in sorted(folders - {"", "."}, key=len, reverse=True):
+        message = message.replace(folder + os.sep, "")
+    return message
 
 
 def _scale_of_poses(frames: list[Frame], matches: Matches, name: str, may_be_metric: bool) -> float:

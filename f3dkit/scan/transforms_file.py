@@ -93,7 +93,8 @@ class TransformsFile:
 
     def sources(self, depth_scale: float | None) -> list[Source]:
         scale = depth_scale or self._document.depth_unit_scale_factor
-        return [Source(frame.file_path, partial(self._read, frame, scale)) for frame in self._document.frames]
+        frames, folder = self._document.frames, str(self._path.parent)
+        return [Source(frame.file_path, partial(self._read, frame, scale), folder) for frame in frames]
 
     def _read(self, frame: _Frame, depth_scale: float | None) -> Observation:
         fields = _Lens.model_fields.keys()

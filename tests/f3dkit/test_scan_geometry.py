@@ -1,6 +1,7 @@
 """Poses, walls and merged objects, from exact frames."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -54,6 +55,7 @@ def test_a_ring_of_photos_gives_the_room(corners_m, turn_deg):
     [
         ([(5, 1, 5.2, 1.9), (5.2, 0, 8, 3)], (2, 2), False),  # a room, through a door
         ([(5, 1, 5.2, 1.9), (5.2, 0, 8, 3)], (6, 2), True),  # which a camera has entered
+        ([(5, 0, 5.2, 1), (5.2, 0, 8, 3)], (2, 2), False),  # through a door in a corner
         ([(5, 1, 5.9, 3)], (2, 2), True),  # an alcove
         ([(5, 0, 8, 2)], (2, 2), True),  # an L's arm
     ],
@@ -61,7 +63,8 @@ def test_a_ring_of_photos_gives_the_room(corners_m, turn_deg):
 def test_the_next_room_is_cut_off_at_its_doorway(annex, camera_m, is_kept):
     whole = shapely.union_all([shapely.Polygon(RECTANGLE), *(shapely.box(*own) for own in annex)]).simplify(0)
     whole, cameras = (rotate(own, 17, (0, 0)) for own in (whole, shapely.MultiPoint([(1, 1), camera_m])))
-    floor = without_next_rooms(whole, shapely.get_parts(cameras), lambda places_m: np.ones(len(places_m), bool))
+    walls = whole.exterior.buffer(0.3)
+    floor = without_next_rooms(whole, shapely.get_parts(cameras), partial(shapely.contains_xy, walls))
     assert floor.area == pytest.approx(whole.area if is_kept else 20)
 
 

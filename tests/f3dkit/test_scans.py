@@ -70,7 +70,8 @@ def test_posed_frames_give_one_scene_and_a_lost_one_is_named(shipped, room, tmp_
     (folder / "03.jpg").write_bytes(b"")
     result = run_f3d("scan", folder / "transforms.json", "--out", tmp_path, "--formats", "json,glb", status=1)
     scene, kept = Scene.load(tmp_path / "room.json"), [0, 1, 2, 4, 5, 6, 7]
-    assert "03.jpg" in result.stderr and [view.file for view in scene.views] == [f"{own:02}.jpg" for own in kept]
+    assert "03.jpg" in result.stderr and str(folder) not in (tmp_path / "room.json").read_text()
+    assert [view.file for view in scene.views] == [f"{own:02}.jpg" for own in kept]
     np.testing.assert_allclose(
         [view.T_scene_camera for view in scene.views], T_scene_world @ np.array(truth["poses"])[kept], atol=1e-5
     )
@@ -92,7 +93,11 @@ def test_a_panorama_is_told_from_a_photo_of_its_shape(room):
     mirrored, framed = np.hstack([photo[:, :160], photo[:, 159::-1]]), cv2.copyMakeBorder(photo, 8, 8, 16, 16, 0)
     assert panorama_camera_of(Photo(whole), None) == panorama.panorama_camera(1024, 512)
     assert panorama_camera_of(Photo(whole), False) is None and panorama_camera_of(Photo(photo), True)
-    for pixels in (photo, mirrored, framed, whole[128:384, :512], np.zeros_like(photo)):
+    striped = whole.copy()
+    striped[96:400, :40] //= 3  # an edge on the seam
+    assert panorama_camera_of(Photo(striped), None)
+    letterboxed = cv2.copyMakeBorder(photo[12:-12], 12, 12, 0, 0, 0)
+    for pixels in (photo, mirrored, framed, letterboxed, whole[128:384, :512], np.zeros_like(photo)):
         assert panorama_camera_of(Photo(pixels), None) is None
 
 

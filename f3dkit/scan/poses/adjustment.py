@@ -19,9 +19,12 @@ from f3dkit.scene.level import level_pose
 
 INLIER = 3.0  # standard deviations
 _TURN, _SHIFT, _SCALE, _UNKNOWNS = slice(0, 3), slice(3, 6), 6, 7
-_UP_ERROR, _HEADING_ERROR = np.radians(2), np.radians(4)
-_HEIGHT_ERROR_M, _SCALE_ERROR = 0.1, 0.12
-_MOST_PER_PAIR = 40  # matches' worth of weight, since their depths' errors are not independent
+_UP_ERROR, _HEADING_ERROR = np.radians(0.7), np.radians(1.5)
+_HEIGHT_ERROR_M, _SCALE_ERROR = 0.06, 0.12
+_TAILS = np.array(
+    [0, 0.5, 0, 0.25, 0.5]
+)  # of each prior's Student's t; a photo's walls may be quite wrong, but not its up
+_MOST_PER_PAIR = 20  # matches' worth of weight, since their depths' errors are not independent
 _DAMPING = 1e-2
 
 
@@ -100,5 +103,5 @@ def _priors(poses: Poses, index: int, frame: Frame) -> tuple[np.ndarray, np.ndar
     slopes = np.eye(_UNKNOWNS)[[0, 1, 2, 4, _SCALE]]
     slopes[3, _SCALE] = -height_m
     spreads = np.array([_UP_ERROR, _HEADING_ERROR, _UP_ERROR, _HEIGHT_ERROR_M, _SCALE_ERROR])
-    spreads = np.hypot(spreads, errors / 2)  # Student's t, since any of them may be quite wrong
+    spreads = np.hypot(spreads, errors * _TAILS)
     return errors / spreads, slopes / spreads[:, None]

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from f3dkit.scan.frame import Frame
-from f3dkit.scan.poses.adjustment import Poses, adjusted
+from f3dkit.scan.poses.adjustment import INLIER, Poses, adjusted
 from f3dkit.scan.poses.links import Pair
 from f3dkit.scan.poses.matches import Matcher, Matches
 from f3dkit.scan.progress import progress
@@ -32,7 +32,7 @@ def register(frames: list[Frame]) -> tuple[list[Frame], Matches | None]:
     for index, pose in group.items():
         frames[index].T_world_camera = np.r_[np.c_[pose.rotation[0], pose.eye_m[0]], [(0, 0, 0, 1)]]
         frames[index].maps = replace(frames[index].maps.corrected(pose.log_scale[0]), up=pose.rotation[0, 1])
-    matches = graph.near_matches(group)
+    matches = graph.near_matches(group, INLIER)
     scales = np.exp(Poses.concatenate(list(group.values())).log_scale)[matches.frames]
     return [frames[index] for index in group], replace(matches, points_m=matches.points_m * scales[..., None])
 
@@ -57,13 +57,13 @@ class _Graph:
                 groups.append(self._grown(self._reconsidered(self._grown({first: guess[:1], second: guess[1:]}))))
         return max(groups, key=len, default={})
 
-    def near_matches(self, group: Group) -> Matches:
+    def near_matches(self, group: Group, limit: float = _NEAR) -> Matches:
         """Their frames are counted within the group."""
         rows = np.zeros(len(self._frames), int)
         rows[list(group)] = np.arange(len(group))
         matches = Matches.concatenate([self._pairs[pair].matches for pair in combinations(sorted(group), 2)])
         matches = replace(matches, frames=rows[matches.frames])
-        return matches[Poses.concatenate(list(group.values())).misfits(matches) < _NEAR]
+        return matches[Poses.concatenate(list(group.values())).misfits(matches) < limit]
 
     def _grown(self, group: Group) -> Group:
         while (best := self._best_addition(group, set(range(len(self._frames))) - group.keys()))[0] >= _MIN_WEIGHT:

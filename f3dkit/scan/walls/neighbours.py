@@ -11,7 +11,8 @@ from f3dkit.scene.shell import segment_hits
 _WIDEST_DOORWAY_M = 2.7
 _DEEPEST_ALCOVE_M = 1.3
 _MIN_UNSEEN_SHARE = 0.45  # of its walls, for a part to be another room though one of them runs on from this one's
-_SAME_CORNER_M = 0.02
+_SAME_CORNER_M, _STEP_M = 0.02, 0.1
+_CORNER_REACH_M, _LEAST_STUB_M = 0.4, 0.35  # what is seen nearer a gap's end is the wall there
 
 
 def without_next_rooms(
@@ -19,7 +20,8 @@ def without_next_rooms(
 ) -> shapely.Polygon:
     """`cameras` are shapely points, and `are_seen` tells which (N, 2) places are near a wall that a photo shows."""
     while smaller := list(_cuts(floor, cameras, are_seen)):
-        floor = min(smaller, key=lambda own: own.area).simplify(1e-4)
+        # The least first: a doorway's jamb, carried on, would cut this room in two.
+        floor = max(smaller, key=lambda own: own.area).simplify(1e-4)
     return floor
 
 
@@ -38,7 +40,12 @@ def _cuts(
             offsets_m = ring_m[:-1][juts] - start_m
             in_line_m = (offsets_m @ way)[(np.abs(offsets_m @ (-way[1], way[0])) < 1e-4) & (offsets_m @ way > 0)]
             gap_m = min([segment_hits(way, ring_m[:-1] - start_m, ring_m[1:] - start_m).min(), *in_line_m])
-            if gap_m > _WIDEST_DOORWAY_M:
+            if np.isinf(gap_m):
+                continue
+            # A wall that both rooms share may be seen within the gap, since no outline has one so thin.
+            steps_m = np.arange(_CORNER_REACH_M, gap_m - _CORNER_REACH_M, _STEP_M)
+            stub_m = _STEP_M * are_seen(start_m + np.outer(steps_m, way)).sum()
+            if gap_m - stub_m > _WIDEST_DOORWAY_M:
                 continue
             end_m, is_in_line = start_m + way * gap_m, bool((in_line_m < gap_m + _SAME_CORNER_M).any())
             knife = shapely.LineString([corner_m - 1e-3 * way, end_m + 1e-3 * way])
@@ -47,8 +54,10 @@ def _cuts(
                 continue
             for kept, rest in (tuple(parts), tuple(parts)[::-1]):
                 walls = rest.exterior.difference(knife.buffer(_SAME_CORNER_M))
-                places_m = shapely.get_coordinates(walls.segmentize(0.1))
+                places_m = shapely.get_coordinates(walls.segmentize(_STEP_M))
                 is_deep = np.abs((places_m - corner_m) @ (-way[1], way[0])).max(initial=0) > _DEEPEST_ALCOVE_M
-                is_apart = is_deep and (is_in_line or 1 - are_seen(places_m).mean() > _MIN_UNSEEN_SHARE)
-                if is_apart and not rest.intersects(cameras).any():
+                widens = np.ptp(places_m @ way) > gap_m + _DEEPEST_ALCOVE_M if is_deep else False
+                is_glimpsed = is_deep and 1 - are_seen(places_m).mean() > _MIN_UNSEEN_SHARE
+                is_apart = is_in_line or widens or is_glimpsed or stub_m > _LEAST_STUB_M
+                if is_deep and is_apart and not rest.intersects(cameras).any():
                     yield kept
