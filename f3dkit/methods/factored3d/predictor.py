@@ -97,11 +97,12 @@ class _Study:
 
     def _features(self, boxes: np.ndarray) -> tuple[torch.Tensor, dict[str, torch.Tensor]]:
         regions, corners = box_inputs(boxes, self._input_camera, self._record.camera, self._image)
-        inputs = [self._tensor(array.astype(np.float32)) for array in (np.insert(regions, 0, 0, axis=1), corners)]
+        regions = np.insert(regions, 0, 0, axis=1)  # the image's index
+        inputs = self._tensor(regions.astype(np.float32)), self._tensor(corners.astype(np.float32))
         branches = self._record.recipe_as(FactoredRecipe).branches
         true_maps = oracle_maps(branches, self.sample, boxes) if self.sample else {}
         on_device = {name: self._tensor(maps) for name, maps in true_maps.items()}
-        return self._model.objects.box_features(*self._maps, *inputs, true_maps=on_device)
+        return self._model.objects.box_features(*self._maps, *inputs, on_device)
 
     def _scene(
         self, boxes: np.ndarray, features: torch.Tensor, scores: np.ndarray, categories: list[str | None]
