@@ -39,7 +39,7 @@ def tracks_of(sightings: list[Sighting]) -> list[Track]:
 def _merged(tracks: list[Track]) -> list[Track]:
     """One object may have founded several, from its two ends or under two names."""
     kept: list[Track] = []
-    boxes = []
+    boxes: list[np.ndarray] = []
     for track in sorted(tracks, key=lambda own: -own.weight):
         of_both, of_smaller = overlaps(_thickened(track.category, track.box), np.reshape(boxes, (-1, 7)))
         for row in np.argsort(-of_smaller)[: (of_smaller > min(_SAME_PLACE, _WITHIN)).sum()]:

@@ -19,16 +19,18 @@ def without_next_rooms(
     floor: shapely.Polygon, cameras: np.ndarray, are_seen: Callable[[np.ndarray], np.ndarray]
 ) -> shapely.Polygon:
     """`cameras` are shapely points, and `are_seen` tells which (N, 2) places are near a wall that a photo shows."""
-    while smaller := list(_cuts(floor, cameras, are_seen)):
+    while cuts := list(_cuts(floor, cameras, are_seen)):
         # The least first: a doorway's jamb, carried on, would cut this room in two.
-        floor = max(smaller, key=lambda own: own.area).simplify(1e-4)
+        _, least = max(cuts, key=lambda cut: cut[0].area)
+        of_same_doorway = (kept for kept, knife in cuts if least.buffer(_DEEPEST_ALCOVE_M).contains(knife))
+        floor = min(of_same_doorway, key=lambda kept: kept.area).simplify(1e-4)
     return floor
 
 
 def _cuts(
     floor: shapely.Polygon, cameras: np.ndarray, are_seen: Callable[[np.ndarray], np.ndarray]
-) -> Iterator[shapely.Polygon]:
-    """What is left if a wall that ends at a jutting corner is carried on across the room."""
+) -> Iterator[tuple[shapely.Polygon, shapely.LineString]]:
+    """What is left if a wall that ends at a jutting corner is carried on across the room; and that line."""
     ring_m = shapely.get_coordinates(shapely.orient_polygons(floor).exterior)
     after = np.diff(ring_m, axis=0)
     before = np.roll(after, 1, axis=0)
@@ -60,4 +62,4 @@ def _cuts(
                 is_glimpsed = is_deep and 1 - are_seen(places_m).mean() > _MIN_UNSEEN_SHARE
                 is_apart = is_in_line or widens or is_glimpsed or stub_m > _LEAST_STUB_M
                 if is_deep and is_apart and not rest.intersects(cameras).any():
-                    yield kept
+                    yield kept, knife

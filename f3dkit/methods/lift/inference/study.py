@@ -60,7 +60,7 @@ class LiftStudy:
         self._axes = to_array(level_axes(self._room.up[0]))
         self._vote_boxes = to_array(self._room.clipped(self._room.boxes)).reshape(-1, 4)
         self._maps = maps or consensus.maps(camera, model.classes)
-        self._cells = self._maps and Cells.of(self._maps)
+        self._cells = Cells.of(self._maps) if self._maps else None
 
     @torch.inference_mode()
     def given(self, boxes: np.ndarray, categories: list[str | None]) -> Scene:
