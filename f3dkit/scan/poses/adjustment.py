@@ -21,9 +21,8 @@ INLIER = 3.0  # standard deviations
 _TURN, _SHIFT, _SCALE, _UNKNOWNS = slice(0, 3), slice(3, 6), 6, 7
 _UP_ERROR, _HEADING_ERROR = np.radians(0.7), np.radians(1.5)
 _HEIGHT_ERROR_M, _SCALE_ERROR = 0.06, 0.12
-_TAILS = np.array(
-    [0, 0.5, 0, 0.25, 0.5]
-)  # of each prior's Student's t; a photo's walls may be quite wrong, but not its up
+# Of each prior's Student's t. A photo's walls may be quite wrong, but not its up.
+_TAILS = np.array([0, 0.5, 0, 0.25, 0.5])
 _MOST_PER_PAIR = 20  # matches' worth of weight, since their depths' errors are not independent
 _DAMPING = 1e-2
 
