@@ -39,9 +39,9 @@ def families_of(kind: Kind):
 
 @cache
 def examples(kind: Kind) -> list[tuple[Design, np.ndarray]]:
-    """The designs and sizes of some of its built-in models."""
+    """The designs and sizes of some of its built-in models, or any if it has none."""
     models = [build_model((family,), 0, index) for family in families_of(kind) for index in range(2)]
-    return [(design_of_model(model.info.id), np.array(model.info.size_m)) for model in models]
+    return [(design_of_model(model.info.id), np.array(model.info.size_m)) for model in models] or any_designs(kind, 2)
 
 
 def any_designs(kind: Kind, count: int, beyond: float = 1) -> list[tuple[Design, np.ndarray]]:
@@ -186,7 +186,13 @@ COVERING = [
 ]
 
 
-@over(COVERING)
+def test_a_doorway_is_open():
+    mesh = Design("door", "doorway").mesh((0.9, 2.1, 0.12))
+    middle, casing = RayCaster(mesh).first_hits(np.array([0, 0, 1.0]), np.array([(0, 0, -1.0), (0.44, 0, -1)])).face
+    assert middle < 0 <= casing
+
+
+@over([kind for kind in COVERING if kind.name != "doorway"])
 def test_flat_things_cover_their_outline(kind):
     for design, size_m in any_designs(kind, 4):
         if design.attributes.get("outline") != "round" and not design.attributes.get("rail"):
