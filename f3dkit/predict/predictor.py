@@ -1,7 +1,8 @@
 """The object that `f3dkit.load` returns."""
 
 import reprlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from numbers import Real
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 import torch
+from threadpoolctl import ThreadpoolController
 
 from data_tools.errors import InputError
 from data_tools.photos import Photo, PhotoLike, is_photo_like
@@ -32,6 +34,13 @@ if TYPE_CHECKING:
 type Boxes = Sequence[GivenBox | Mapping[str, object]]
 
 
+@contextmanager
+def _sparing_cores() -> Iterator[None]:
+    """NumPy's and SciPy's idle threads spin, and so take the cores from PyTorch's. Their own work here is small."""
+    with ThreadpoolController().select(prefix="libscipy_openblas").limit(limits=1):
+        yield
+
+
 class Predictor:
     def __init__(
         self,
@@ -51,6 +60,7 @@ class Predictor:
         self._model = load_model(run, str(device))
         self.library = None if library is None else _opened_library(library, self._model.classes)
 
+    @_sparing_cores()
     def predict(
         self,
         photo: PhotoLike | Photo,
@@ -116,6 +126,7 @@ class Predictor:
             scene = scene.with_warning("sweep-panorama", f"The photo is as wide as a panorama. {SWEEP_ADVICE}")
         return scene
 
+    @_sparing_cores()
     def scan(
         self,
         photos: Photos | Inputs,
