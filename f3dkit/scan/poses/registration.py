@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 
+from data_tools.frames import transform
 from f3dkit.scan.frame import Frame
 from f3dkit.scan.poses.adjustment import INLIER, Poses, adjusted
 from f3dkit.scan.poses.links import Pair
@@ -30,7 +31,7 @@ def register(frames: list[Frame]) -> tuple[list[Frame], Matches | None]:
     if len(group) < 2:
         return [], None
     for index, pose in group.items():
-        frames[index].T_world_camera = np.r_[np.c_[pose.rotation[0], pose.eye_m[0]], [(0, 0, 0, 1)]]
+        frames[index].T_world_camera = transform(pose.rotation[0], pose.eye_m[0])
         frames[index].maps = replace(frames[index].maps.corrected(pose.log_scale[0]), up=pose.rotation[0, 1])
     matches = graph.near_matches(group, INLIER)
     scales = np.exp(Poses.concatenate(list(group.values())).log_scale)[matches.frames]
@@ -85,7 +86,7 @@ class _Graph:
         return group
 
     def _best_addition(self, group: Group, free: set[int]) -> tuple[float, Group]:
-        places = [own for _, own in zip(range(_CANDIDATES), self._places(group, free), strict=False)]
+        places = list(islice(self._places(group, free), _CANDIDATES))
         places.sort(key=lambda own: -self._weight(own[1], own[0]))
         tried = [(index, self._adjusted(larger)) for index, larger in places[:_TRIED]]
         weighed = [(self._weight(larger, index), larger) for index, larger in tried]
